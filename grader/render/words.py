@@ -47,9 +47,26 @@ def failure(check: CheckResult) -> str:
     """Why a check did not pass, with its smallest failing case."""
     if check.status == "passed":
         return ""
-    message = check.message or f"This check {OUTCOMES[check.status].replace('not run', 'was not run')}."
+    message = check.message or f"{OUTCOMES[check.status].capitalize()}."
     seen = f"Expected: {check.expected}\nGot: {check.got}" if check.expected and check.got else ""
     return paragraphs(message, check.call, seen)
+
+
+def overview(report: Report) -> str:
+    """All but the rubric, for platforms that show one block of text above their own list of tests."""
+    parts: list[str | None] = [headline(report), report.message, *report.notes]
+    for order, diagnosis in enumerate(report.diagnoses, 1):
+        parts += [f"{order}. {diagnosis.title}\n{report.place(diagnosis)}", explain(diagnosis)]
+        parts.append(diagnosis.example and f"Run it yourself:\n{diagnosis.example}")
+    for advice in report.advice:
+        parts += [f"Advice, which costs no points: {advice.title}\n{report.place(advice)}", explain(advice)]
+    return paragraphs(*parts)
+
+
+def check_names(report: Report) -> list[str]:
+    """Each check's title, after its group's."""
+    groups = {group.id: f"{group.title}: " for group in report.groups}
+    return [groups.get(check.group, "") + check.title for check in report.checks]
 
 
 def paragraphs(*texts: str | None) -> str:
