@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from grader.exercise.authoring import advice, array, case, check, figures, mistake
+    from grader.exercise.authoring import advice, array, case, check, figure, mistake
     from grader.grading import Grader, grade
     from grader.report import Boundary, Figure, Point, Report, Series
 
@@ -24,7 +24,7 @@ __all__ = [
     "array",
     "case",
     "check",
-    "figures",
+    "figure",
     "grade",
     "mistake",
 ]

@@ -1,0 +1,207 @@
+"""How the learner's module is used. This file goes into the sandbox whole, so it knows no answers."""
+
+import warnings
+
+import numpy as np
+
+
+def parameters(nn, w, b):
+    neuron = nn.Neuron(len(w), weights=w, bias=b)
+    return {"w": neuron.w, "b": neuron.b}
+
+
+def two_neurons(nn, w, b):
+    first = nn.Neuron(len(w), weights=w, bias=b)
+    nn.Neuron(3, weights=[9.0, 9.0, 9.0], bias=9.0)
+    return {"w": first.w, "b": first.b}
+
+
+def signature(nn, activation, w, b):
+    plain = nn.Neuron(2, weights=[1.0, 1.0])
+    in_order = nn.Neuron(len(w), activation, w, b)
+    return {
+        "default activation": plain.activation,
+        "default bias": plain.b,
+        "activation": in_order.activation,
+        "b": in_order.b,
+    }
+
+
+def drawn_weights(nn, seed):
+    w = np.array(nn.Neuron(4000, rng=np.random.default_rng(seed)).w, dtype=float)
+    return {
+        "number of weights": w.size,
+        "mean": w.mean(),
+        "deviation": w.std(),
+        "bell-shaped": np.abs(w - w.mean()).max() > 2.5 * w.std(),
+    }
+
+
+def given_generator(nn, n_inputs, seed):
+    rng = np.random.default_rng(seed)
+    first = np.array(nn.Neuron(n_inputs, rng=rng).w)
+    second = nn.Neuron(n_inputs, rng=rng).w
+    again = nn.Neuron(n_inputs, rng=np.random.default_rng(seed)).w
+    return {
+        "same seed, same weights": np.array_equal(first, again),
+        "next neuron, same weights": np.array_equal(first, second),
+    }
+
+
+def no_generator(nn, n_inputs):
+    first = np.array(nn.Neuron(n_inputs).w, dtype=float)
+    second = nn.Neuron(n_inputs).w
+    return {
+        "same weights each time": np.array_equal(first, second),
+        "small, and not all equal": 0.02 < first.std() < 0.3,
+    }
+
+
+def score(nn, w, b, x):
+    neuron = nn.Neuron(len(w), weights=w, bias=b)
+    return neuron.linear(x)
+
+
+def step(nn, z):
+    return nn.step(np.float64(z))
+
+
+def step_of(nn, z):
+    return nn.step(z)
+
+
+def sigmoid(nn, z):
+    return nn.sigmoid(z)
+
+
+def forward(nn, activation, w, b, x):
+    neuron = nn.Neuron(len(w), activation=activation, weights=w, bias=b)
+    return neuron.forward(x)
+
+
+def forward_by_name(nn, activation):
+    neuron = nn.Neuron(2, activation=activation, weights=[1.0, 1.0], bias=0.0)
+    neuron.forward(np.array([1.0, 2.0]))
+    return "accepted"
+
+
+def predict(nn, w, b, x):
+    neuron = nn.Neuron(len(w), weights=w, bias=b)
+    return neuron.predict_one(x)
+
+
+def update(nn, w, b, x, target, lr):
+    neuron = nn.Neuron(len(w), weights=w, bias=b)
+    error = neuron.perceptron_update(x, target, lr=lr)
+    return {"w": neuron.w, "b": neuron.b, "error": error}
+
+
+def update_by_default(nn, w, b, x, target):
+    neuron = nn.Neuron(len(w), weights=w, bias=b)
+    neuron.perceptron_update(x, target)
+    return {"w": neuron.w, "b": neuron.b}
+
+
+def update_then_score(nn, w, b, x, target, lr):
+    neuron = nn.Neuron(len(w), weights=w, bias=b)
+    neuron.linear(x)
+    neuron.perceptron_update(x, target, lr)
+    return {"new score": neuron.linear(x)}
+
+
+def update_smooth(nn, activation, target):
+    neuron = nn.Neuron(2, activation=activation, weights=[1.0, 1.0], bias=0.0)
+    neuron.perceptron_update(np.array([1.0, 2.0]), target, lr=0.2)
+    return "accepted"
+
+
+def updates(nn, w, b, rows, targets, lr):
+    neuron = nn.Neuron(len(w), weights=w, bias=b)
+    for x, target in zip(rows, targets, strict=True):
+        neuron.perceptron_update(x, target, lr=lr)
+    return {"w": neuron.w, "b": neuron.b}
+
+
+def train(nn, rows, targets, lr, epochs, until_clean):
+    neuron = nn.Neuron(len(rows[0]), weights=[0.0] * len(rows[0]), bias=0.0)
+    mistakes = []
+    for _ in range(epochs):
+        mistakes.append(0)
+        for x, target in zip(rows, targets, strict=True):
+            mistakes[-1] += bool(neuron.predict_one(x) != target)
+            neuron.perceptron_update(x, target, lr=lr)
+        if until_clean and mistakes[-1] == 0:
+            break
+    predictions = [neuron.predict_one(x) for x in rows]
+    return {"predictions": predictions, "mistakes": mistakes, "w": neuron.w, "b": neuron.b}
+
+
+def layer_members(nn, biases):
+    layer = nn.Layer([nn.Neuron(1, weights=[1.0], bias=b) for b in biases])
+    return {"biases of layer.neurons": [neuron.b for neuron in layer.neurons]}
+
+
+def layer(nn, neurons, x):
+    layer = nn.Layer([nn.Neuron(len(w), activation=name, weights=w, bias=b) for name, w, b in neurons])
+    return layer.forward(x)
+
+
+def network(nn, hidden, w, b, rows):
+    layer = nn.Layer([nn.Neuron(len(weights), weights=weights, bias=bias) for weights, bias in hidden])
+    output = nn.Neuron(len(w), weights=w, bias=b)
+    features = layer.forward(rows)
+    return {"hidden": features, "output": output.forward(features)}
+
+
+def parameter_shapes(nn, n_inputs):
+    drawn = nn.Neuron(n_inputs)
+    given = nn.Neuron(n_inputs, weights=[1.0] * n_inputs, bias=0.5)
+    return {"drawn w": np.shape(drawn.w), "given w": np.shape(given.w), "b": np.shape(given.b)}
+
+
+def step_shape(nn, size):
+    return {"shape": np.shape(nn.step(np.ones(size)))}
+
+
+def sigmoid_shape(nn, size):
+    return {"shape": np.shape(nn.sigmoid(np.ones(size)))}
+
+
+def score_shape(nn, d, size):
+    neuron = nn.Neuron(d, weights=[1.0] * d)
+    return {"shape": np.shape(neuron.linear(np.ones(size)))}
+
+
+def forward_shape(nn, activation, d, size):
+    neuron = nn.Neuron(d, activation=activation, weights=[1.0] * d)
+    return {"shape": np.shape(neuron.forward(np.ones(size)))}
+
+
+def layer_shape(nn, k, d, size):
+    layer = nn.Layer([nn.Neuron(d, weights=[1.0] * d) for _ in range(k)])
+    return {"shape": np.shape(layer.forward(np.ones(size)))}
+
+
+def batch_results(nn, rows):
+    neuron = nn.Neuron(2, weights=[1.0, -1.0])
+    return {
+        "linear gives an array": isinstance(neuron.linear(rows), np.ndarray),
+        "forward gives an array": isinstance(neuron.forward(rows), np.ndarray),
+        "a layer gives an array": isinstance(nn.Layer([neuron, neuron]).forward(rows), np.ndarray),
+    }
+
+
+def callers_arrays(nn, w, x):
+    nn.Neuron(len(w), weights=w, bias=0.0).perceptron_update(x, 0, lr=0.5)
+    return {"w": w, "x": x}
+
+
+def sigmoid_warnings(nn, z):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        nn.sigmoid(z)
+    return {"warnings": len(caught)}
+
+
+def default_seed(nn):
+    return np.array_equal(nn.Neuron(3).w, nn.Neuron(3, rng=np.random.default_rng(0)).w)

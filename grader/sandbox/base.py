@@ -1,0 +1,68 @@
+"""What grading needs of any sandbox."""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+DEFAULT_MEMORY_MB = 512
+
+
+class Needs(NamedTuple):
+    """What an exercise needs of a sandbox."""
+
+    packages: tuple[str, ...]
+    memory_mb: int
+    numpy: str | None = None
+    """The minor version for an environment that we build."""
+
+    @classmethod
+    def of(cls, manifest: dict[str, Any]) -> "Needs":
+        memory_mb = manifest.get("limits", {}).get("memory_mb", DEFAULT_MEMORY_MB)
+        return cls(tuple(manifest.get("packages", ())), int(memory_mb), manifest.get("numpy"))
+
+
+class Facts(NamedTuple):
+    """What a proved sandbox is. Reports record it."""
+
+    name: str
+    protections: tuple[str, ...]
+    versions: dict[str, str]
+    bytecode: bytes
+    """The magic number of its Python's compiled code."""
+
+
+class Child(ABC):
+    """One process for one run. Each method raises SandboxError for a failure that is not the child's doing."""
+
+    @abstractmethod
+    def send(self, data: bytes) -> None:
+        """Never blocks: a child that has stopped reading must not stop the host."""
+
+    @abstractmethod
+    def receive(self, timeout_s: float) -> bytes | None:
+        """Some bytes; None if there are none yet; no bytes once the child has ended."""
+
+    @abstractmethod
+    def charged_s(self) -> float:
+        """The time that it has spent running or asleep. Only differences count."""
+
+    @abstractmethod
+    def ending(self) -> str:
+        """After its end: a signal's name if it crashed, or "" if it left."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+
+class Sandbox(ABC):
+    """Creating one starts it and does not wait. Several of its children may be alive at once."""
+
+    @abstractmethod
+    def prove(self) -> Facts:
+        """Show that it confines, or raise SandboxError with the fix. Called once, before any `spawn`."""
+
+    @abstractmethod
+    def spawn(self) -> Child:
+        """A fresh child that has run nobody's code."""
+
+    @abstractmethod
+    def close(self) -> None: ...

@@ -1,0 +1,103 @@
+"""A child's life: answer the host's requests, one line at a time, until it is ended."""
+
+import marshal
+import os
+import sys
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any, NoReturn
+
+from . import proof, wire
+from .loader import Program, describe, module_name
+from .surroundings import Surroundings
+
+
+class Child:
+    def __init__(self, write: Callable[[bytes], object], surroundings: Surroundings) -> None:
+        self.surroundings = surroundings
+        self.probes: dict[str, Any] = {"__name__": "probes"}
+        self.names: list[str] = []
+        self.program = Program([], [], surroundings)
+        self.module = ModuleType("nothing")
+        self._write = write
+
+    def tell(self, letter: bytes, value: object) -> None:
+        self._write(wire.encode(letter, value))
+
+    def answer(self, line: bytes) -> None:
+        letter, body = line[:1], line[1:]
+        if letter == wire.JOB:
+            probe, cases = wire.read_inputs(body.decode())
+            seen = [wire.freeze(self.observe(probe, inputs)) for inputs in cases]
+            self._write(letter + wire.dump(seen).encode() + b"\n")
+        elif letter == wire.SETUP:
+            self._set_up(**wire.decode(body))
+        elif letter == wire.LOAD:
+            self.tell(letter, self._load(**wire.decode(body)))
+        elif letter == wire.TRUSTED_LOAD:
+            self.tell(letter, self._load_trusted(wire.decode(body)))
+        elif letter == wire.PROVE:
+            self.tell(letter, proof.attempts(**wire.decode(body)))
+
+    def observe(self, probe: str, inputs: dict[str, Any]) -> object:
+        try:
+            return self.probes[probe](self.module, **inputs)
+        except MemoryError:
+            raise
+        except BaseException as error:
+            return describe(error, self.program.texts)
+
+    def _set_up(
+        self, probes: str | bytes, names: list[str], ignored_imports: list[str], data: dict[str, bytes]
+    ) -> None:
+        self.names = names
+        self.surroundings.ignored_imports = ignored_imports
+        self.surroundings.disk.update(data)
+        exec(probes if isinstance(probes, str) else marshal.loads(probes), self.probes)
+
+    def _load(self, files: list[Any], skip: list[list[Any]], only_needed: bool) -> object:
+        program = self.program = Program(files, self.names, self.surroundings)
+        program.skip, program.only_needed = {(file, number) for file, number in skip}, only_needed
+        quiet, program.tell = program.tell, self.tell
+        self.module = program.load()
+        program.tell = quiet
+        return [self._kinds(), self.surroundings.printed]
+
+    def _load_trusted(self, files: list[Any]) -> object:
+        """The exercise's own code: its reference, or a known mistake. One child may take several in turn."""
+        self.program.forget()
+        self.program = Program(files, self.names, self.surroundings)
+        self.program.install()
+        file, text, _ = files[0]
+        self.module = sys.modules[module_name(file)] = ModuleType(module_name(file))
+        try:
+            exec(compile(text, file, "exec", dont_inherit=True), vars(self.module))
+        except Exception as error:
+            return describe(error, self.program.texts)
+        return self._kinds()
+
+    def _kinds(self) -> dict[str, str]:
+        found = vars(self.module)
+        return {
+            name: "callable" if callable(found[name]) else type(found[name]).__name__
+            for name in self.names
+            if name in found
+        }
+
+
+def serve(reading: int, writing: int, surroundings: Surroundings) -> NoReturn:
+    write_some, leave = os.write, os._exit
+
+    def write(data: bytes) -> None:
+        while data:
+            data = data[write_some(writing, data) :]
+
+    child = Child(write, surroundings)
+    try:
+        for line in open(reading, "rb", buffering=2**16):  # noqa: SIM115 - it lasts as long as the process
+            child.answer(line)
+    except MemoryError:
+        # What took the memory may still hold it, so a fresh child takes over.
+        write(wire.SPENT + b"null\n")
+    finally:
+        leave(0)

@@ -1,0 +1,227 @@
+"""Load a scratch file one top-level statement at a time, so that a failing demo costs no definition."""
+
+import __future__
+
+import ast
+import errno
+import sys
+import time
+from collections.abc import Callable, Collection
+from importlib.machinery import ModuleSpec
+from types import CodeType, ModuleType
+from typing import Any
+
+from . import wire
+from .names import bound_by, free_in
+from .surroundings import Surroundings, Unavailable
+
+SLOW_S = 0.005
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+_FUTURE_FLAGS = __future__.annotations.compiler_flag
+
+
+class Statement:
+    __slots__ = ("code", "file", "node", "number")
+
+    def __init__(self, file: str, number: int, node: ast.stmt, code: CodeType) -> None:
+        self.file, self.number, self.node, self.code = file, number, node, code
+
+
+def module_name(file: str) -> str:
+    return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
+
+def _globals_read_by(code: CodeType) -> set[str]:
+    inner = [_globals_read_by(constant) for constant in code.co_consts if isinstance(constant, CodeType)]
+    return set(code.co_names).union(*inner)
+
+
+def describe(error: BaseException, files: Collection[str]) -> wire.Raised:
+    file, line = "", 0
+    trace = error.__traceback__
+    while trace:
+        if trace.tb_frame.f_code.co_filename in files:
+            file, line = trace.tb_frame.f_code.co_filename, trace.tb_lineno or 0
+        trace = trace.tb_next
+    try:
+        message = str(error)
+        if isinstance(error, SyntaxError) and error.filename in files:
+            message, file, line = error.msg, error.filename or "", error.lineno or 0
+    except Exception:
+        message = ""
+    return wire.Raised([kind.__name__ for kind in type(error).__mro__], message[: wire.MAX_MESSAGE_CHARS], file, line)
+
+
+class Program:
+    """A submission's files, and the import hook through which they find each other."""
+
+    def __init__(self, files: list[Any], names: list[str], surroundings: Surroundings) -> None:
+        self.texts: dict[str, str] = {name: text for name, text, _ in files}
+        self.statements: dict[str, list[Statement]] = {}
+        self.tell: Callable[[bytes, object], None] = lambda letter, value: None
+        self.skip: set[tuple[str, int]] = set()
+        self.only_needed = False
+        self.failed: set[tuple[str, int]] = set()
+        self.slow: set[tuple[str, int]] = set()
+        self._cells: dict[str, list[int]] = {name: cells for name, _, cells in files}
+        self._files = {module_name(name): name for name in self.texts}
+        self._names = names
+        self._needed: dict[str, set[str]] = {}
+        self._surroundings = surroundings
+        # A notebook has these two without an import.
+        self._unbound = {"display", "get_ipython"}
+        self._excused = False
+
+    def load(self) -> ModuleType:
+        """Import the main file afresh. Whatever goes wrong, there is a module to probe."""
+        self.forget()
+        self.install()
+        name, file = next(iter(self._files.items()))
+        module = sys.modules[name] = ModuleType(name)
+        try:
+            self._run(file, module)
+        except (SyntaxError, ValueError, RecursionError) as error:
+            self._unparsable(file, error)
+        return module
+
+    def install(self) -> None:
+        sys.meta_path[:] = [self, *(finder for finder in sys.meta_path if not isinstance(finder, Program))]
+
+    def forget(self) -> None:
+        for name in self._files:
+            sys.modules.pop(name, None)
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        is_package = any(file.startswith(name.replace(".", "/") + "/") for file in self.texts)
+        if is_package or name in self._files:
+            return ModuleSpec(name, self, is_package=is_package)  # type: ignore[arg-type]
+        return None
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        """Take Python's ordinary module."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        if file := self._files.get(module.__name__):
+            self._run(file, module)
+
+    def parsed(self, file: str) -> list[Statement]:
+        if file not in self.statements:
+            statements: list[Statement] = []
+            for first, text in self._chunks(file):
+                try:
+                    statements += self._compile(file, text, first, len(statements))
+                except (SyntaxError, ValueError, RecursionError) as error:
+                    if not self._cells[file]:
+                        raise
+                    self._unparsable(file, error)
+            self.statements[file] = statements
+        return self.statements[file]
+
+    def _chunks(self, file: str) -> list[tuple[int, str]]:
+        """A notebook's cells stand alone, as they do in Jupyter. A plain file is one chunk."""
+        if not (starts := self._cells[file]):
+            return [(1, self.texts[file])]
+        lines = self.texts[file].split("\n")
+        ends = [*starts[1:], len(lines) + 1]
+        return [(start, "\n".join(lines[start - 1 : end - 1])) for start, end in zip(starts, ends, strict=True)]
+
+    def _compile(self, file: str, text: str, first: int, count: int) -> list[Statement]:
+        tree = ast.parse("\n" * (first - 1) + text, file)
+        flags = 0
+        if "__future__" in text or "global " in text:
+            # Only the whole chunk shows whether these stand where Python allows them.
+            flags = compile(tree, file, "exec", dont_inherit=True).co_flags & _FUTURE_FLAGS
+        nodes: list[ast.stmt] = []
+        for node in tree.body:
+            if isinstance(node, ast.Import) and len(node.names) > 1:
+                nodes += [ast.copy_location(ast.Import([alias]), node) for alias in node.names]
+            else:
+                nodes.append(node)
+        return [
+            Statement(file, number, node, compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True))
+            for number, node in enumerate(nodes, count)
+        ]
+
+    def _unparsable(self, file: str, error: Exception) -> None:
+        raised = describe(error, self.texts)
+        if not isinstance(error, SyntaxError):
+            raised.kinds.insert(0, "SyntaxError")
+        self.tell(wire.FAULT, [file, raised.line, raised])
+
+    def _run(self, file: str, module: ModuleType) -> None:
+        self.tell(wire.AT, [file, -1, 0])
+        module.__file__ = file
+        self._surroundings.disk[file] = self.texts[file].encode(errors="replace")
+        clock_s = time.process_time() + self._surroundings.slept_s
+        for statement in self.parsed(file):
+            key = file, statement.number
+            if key in self.skip or (self.only_needed and not self.is_needed(statement)):
+                self._unbound.update(bound_by(statement.node))
+                continue
+            self.tell(wire.AT, [*key, statement.node.lineno])
+            try:
+                exec(statement.code, vars(module))
+            except MemoryError:
+                raise
+            except BaseException as error:
+                self._failed(statement, error)
+            else:
+                if self._excused or self.failed:
+                    self._unbound.difference_update(bound_by(statement.node))
+            before_s, clock_s = clock_s, time.process_time() + self._surroundings.slept_s
+            if clock_s - before_s > SLOW_S and not self.is_needed(statement):
+                self.slow.add(key)
+                self.tell(wire.SLOW, list(key))
+
+    def _failed(self, statement: Statement, error: BaseException) -> None:
+        if self._is_excused(statement, error):
+            self._excused = True
+        else:
+            self.failed.add((statement.file, statement.number))
+            trace = error.__traceback__.tb_next if error.__traceback__ else None
+            line = (trace and trace.tb_lineno) or statement.node.lineno
+            self.tell(wire.FAULT, [statement.file, line, describe(error, self.texts)])
+        self._unbound.update(bound_by(statement.node))
+
+    def _is_excused(self, statement: Statement, error: BaseException) -> bool:
+        """It failed only because it is being graded, or because an earlier statement did not finish."""
+        if isinstance(error, Unavailable):
+            return True
+        if isinstance(error, OSError) and (error.errno == errno.EROFS or "temporary directory" in str(error)):
+            return True
+        if isinstance(error, FileNotFoundError) and (self._excused or self._surroundings.wrote):
+            return True
+        if isinstance(error, NameError) and (error.name in self._unbound or self._imports_all_of_ignored(statement)):
+            return True
+        return not self._unbound.isdisjoint(free_in(statement.node))
+
+    def _imports_all_of_ignored(self, statement: Statement) -> bool:
+        return any(
+            isinstance(other.node, ast.ImportFrom)
+            and other.node.names[0].name == "*"
+            and (other.node.module or "").partition(".")[0] in self._surroundings.ignored_imports
+            for other in self.statements[statement.file]
+        )
+
+    def is_needed(self, statement: Statement) -> bool:
+        """It is a definition, or it sets a name that the exercise's names depend on."""
+        if isinstance(statement.node, DEFINITIONS):
+            return True
+        if statement.file not in self._needed:
+            self._needed[statement.file] = self._needed_names(statement.file)
+        is_loop = isinstance(statement.node, ast.For | ast.While)
+        return not is_loop and not self._needed[statement.file].isdisjoint(bound_by(statement.node))
+
+    def _needed_names(self, file: str) -> set[str]:
+        reads: dict[str, set[str]] = {}
+        for statement in self.statements[file]:
+            for name in bound_by(statement.node):
+                reads.setdefault(name, set()).update(_globals_read_by(statement.code))
+        is_main = file == next(iter(self.texts))
+        waiting = list(self._names if is_main and self._names else reads)
+        needed: set[str] = set()
+        while waiting:
+            if (name := waiting.pop()) not in needed:
+                needed.add(name)
+                waiting += reads.get(name, ())
+        return needed

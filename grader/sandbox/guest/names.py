@@ -1,0 +1,34 @@
+"""Which names a piece of a syntax tree sets and reads."""
+
+import ast
+from collections.abc import Iterator
+
+
+def bound_by(node: ast.AST) -> Iterator[str]:
+    """The module's names that a statement sets, or sets a part of."""
+    match node:
+        case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+            yield name
+        case ast.Name(name, ast.Store()):
+            yield name
+        case ast.alias(name, other):
+            yield other or name.partition(".")[0]
+        case ast.Attribute(ast.Name(name), _, ast.Store()) | ast.Subscript(ast.Name(name), _, ast.Store()):
+            yield name
+        case ast.comprehension():
+            pass
+        case _:
+            for child in ast.iter_child_nodes(node):
+                yield from bound_by(child)
+
+
+def free_in(node: ast.AST) -> set[str]:
+    """The names that it reads and never sets."""
+    read: set[str] = set()
+    own: set[str] = set()
+    for inner in ast.walk(node):
+        if isinstance(inner, ast.Name):
+            (read if isinstance(inner.ctx, ast.Load) else own).add(inner.id)
+        elif isinstance(inner, ast.arg):
+            own.add(inner.arg)
+    return read - own

@@ -1,0 +1,155 @@
+"""The native Linux sandbox: the host's side of `guest/server.py`."""
+
+import os
+import select
+import signal
+import socket
+import struct
+import subprocess
+from contextlib import suppress
+from itertools import count
+
+from grader.errors import SandboxError
+from grader.sandbox import launch
+from grader.sandbox.base import Child, Facts, Needs, Sandbox
+from grader.sandbox.channel import STARVED_S
+from grader.sandbox.guest import wire
+from grader.sandbox.guest.clock import Clock
+from grader.sandbox.proof import prove_confined
+
+# As in guest/server.py, which the host does not import: it would load ctypes and all of the guest.
+_FORK, _END, _WAIT, _ORDER = b"F", b"E", b"W", struct.Struct("=cQ")
+# A child cannot send signals, so any other that ends it came from outside, and is not the learner's fault.
+_OWN_SIGNALS = {"SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGABRT", "SIGTRAP", "SIGSYS"}
+_OWN_SIGNALS |= {"SIGALRM", "SIGVTALRM", "SIGPROF"}
+
+
+def ending_of(exit_code: int) -> str:
+    if exit_code >= 0:
+        return ""
+    name = next((known.name for known in signal.Signals if known == -exit_code), f"signal {-exit_code}")
+    if name not in _OWN_SIGNALS:
+        raise SandboxError(f"Something outside the sandbox ended its process ({name}).")
+    return name
+
+
+class NativeSandbox(Sandbox):
+    def __init__(self, needs: Needs) -> None:
+        self._needs = needs
+        self._numbers = count()
+        self._spares: list[_NativeChild] = []
+        folders = launch.package_folders(needs.packages)
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self._control.settimeout(STARVED_S)
+        with theirs:
+            self._server = subprocess.Popen(
+                launch.command("server", theirs.fileno(), list(needs.packages), folders, needs.memory_mb),
+                env=launch.environment(),
+                cwd="/",
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+        self._spares += [self._fork(), self._fork()]
+
+    def prove(self) -> Facts:
+        hello = self.hear()
+        if hello[:1] != wire.HELLO:
+            raise SandboxError(wire.decode(hello[1:]))
+        prove_confined(self.spawn(), __file__, self._needs.memory_mb)
+        facts = wire.decode(hello[1:])
+        return Facts("native", facts["protections"], facts["versions"], facts["bytecode"])
+
+    def spawn(self) -> Child:
+        """Children are forked ahead, while the host is busy with other work."""
+        self._spares.append(self._fork())
+        child = self._spares.pop(0)
+        child.greet()
+        return child
+
+    def close(self) -> None:
+        for spare in self._spares:
+            spare.close()
+        self._control.close()
+        self._server.kill()
+        self._server.wait()
+
+    def _fork(self) -> "_NativeChild":
+        (their_reading, writing), (reading, their_writing) = os.pipe(), os.pipe()
+        child = _NativeChild(self, next(self._numbers), reading, writing)
+        self.order(_FORK, child.number, [their_reading, their_writing])
+        os.close(their_reading)
+        os.close(their_writing)
+        return child
+
+    def order(self, letter: bytes, number: int, pipes: list[int] | None = None) -> None:
+        """If the server has gone, that shows when its answer or its child is waited for."""
+        with suppress(OSError):
+            socket.send_fds(self._control, [_ORDER.pack(letter, number)], pipes or [])
+
+    def hear(self) -> bytes:
+        # A server that leaves with orders unread resets the connection; its last words come after that.
+        for _ in range(2):
+            with suppress(OSError):
+                if said := self._control.recv(2**16):
+                    return said
+        raise SandboxError("The sandbox's fork server has stopped.")
+
+
+class _NativeChild(Child):
+    def __init__(self, sandbox: NativeSandbox, number: int, reading: int, writing: int) -> None:
+        self.number = number
+        self._sandbox, self._reading, self._writing = sandbox, reading, writing
+        self._unsent = b""
+        self._reaped = self._closed = False
+        self._poll = select.poll()
+        self._poll.register(reading, select.POLLIN)
+        os.set_blocking(writing, False)
+
+    def greet(self) -> None:
+        if not (hello := self.receive(STARVED_S)):
+            self.close()
+            raise SandboxError("The sandbox could not start a confined process.")
+        self._clock = Clock(int(hello[1:]))
+
+    def send(self, data: bytes) -> None:
+        self._unsent += data
+        try:
+            self._unsent = self._unsent[os.write(self._writing, self._unsent) :]
+        except BlockingIOError:
+            pass
+        except BrokenPipeError:
+            self._unsent = b""
+
+    def receive(self, timeout_s: float) -> bytes | None:
+        while self._unsent:
+            both = select.poll()
+            both.register(self._reading, select.POLLIN)
+            both.register(self._writing, select.POLLOUT)
+            if not (ready := dict(both.poll(timeout_s * 1000))):
+                return None
+            self.send(b"")
+            if self._reading in ready:
+                break
+        return os.read(self._reading, 2**16) if self._poll.poll(timeout_s * 1000) else None
+
+    def charged_s(self) -> float:
+        try:
+            return self._clock.charged_s()
+        except OSError as error:
+            raise SandboxError(f"The sandbox's process cannot be timed: {error}") from None
+
+    def ending(self) -> str:
+        self._reaped = True
+        self._sandbox.order(_WAIT, self.number)
+        return ending_of(wire.decode(self._sandbox.hear()[1:]))
+
+    def close(self) -> None:
+        if not self._closed:
+            self._closed = True
+            if not self._reaped:
+                self._sandbox.order(_END, self.number)
+            os.close(self._reading)
+            os.close(self._writing)
