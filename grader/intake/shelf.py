@@ -17,7 +17,7 @@ from grader.intake.entries import (
     on_disk,
     without_litter,
 )
-from grader.intake.text import decode, unix_lines
+from grader.intake.text import decode, refuse_other_formats, unix_lines
 from grader.submission import SourceFile
 
 MAX_CODE_BYTES = 2 * MB
@@ -139,6 +139,7 @@ class Shelf:
                 )
         if data.startswith(ZIP_MARKS):
             raise Rejected(f"{entry.path} is a zip or an Office document under another name, not Python.")
+        refuse_other_formats(bytes(data[:1024]), entry.path)
         text = decode(bytes(data), entry.path)
         if _NOTEBOOK.match(text) or (entry.path.lower().endswith(".ipynb") and text.lstrip()[:1] == "{"):
             from grader.intake.notebook import read_notebook

@@ -21,21 +21,27 @@ _OTHER_FORMATS = (
     (rb"version https://git-lfs", "a Git LFS pointer", "Fetch the file itself with `git lfs pull`."),
 )
 _OTHER_FORMAT = re.compile(b"|".join(b"(%b)" % pattern for pattern, _, _ in _OTHER_FORMATS))
+_CONTROL = re.compile(r"[\0-\x08\x0e-\x1a\x1c-\x1f]")
+
+
+def refuse_other_formats(data: bytes, shown: str) -> None:
+    if other := _OTHER_FORMAT.match(data, 0, 1024):
+        _, kind, advice = _OTHER_FORMATS[(other.lastindex or 1) - 1]
+        raise Rejected(f"{shown} is {kind}. {advice}")
 
 
 def decode(data: bytes, shown: str) -> str:
     """The text of a file, without its byte-order mark."""
     from charset_normalizer import from_bytes
 
-    if other := _OTHER_FORMAT.match(data, 0, 1024):
-        _, kind, advice = _OTHER_FORMATS[(other.lastindex or 1) - 1]
-        raise Rejected(f"{shown} is {kind}. {advice}")
-    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if best is None:
-        raise Rejected(
-            f"{shown} is not text in UTF-8, UTF-16 or Windows-1252. Save it as plain text in UTF-8."
-        )
-    return str(best).lstrip("\ufeff")
+    # The first encoding that fits wins. Left to weigh how much like prose the result looks, the library
+    # turns down some code and misreads some names. Latin-1 lets in comments in any other legacy encoding.
+    encodings = ["utf_8", "utf_16", "cp1252", "latin_1"]
+    best = from_bytes(data, cp_isolation=encodings, steps=1, chunk_size=1, threshold=100).best()
+    text = str(best).lstrip("\ufeff")
+    if best is None or len(_CONTROL.findall(text, 0, 1024)) > 24:
+        raise Rejected(f"{shown} is not text. Save it as plain text, in UTF-8.")
+    return text
 
 
 def unix_lines(text: str) -> str:
