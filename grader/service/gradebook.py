@@ -1,0 +1,86 @@
+"""A class's grades: for its dashboard, as our own CSV, and in an LMS's."""
+
+import json
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from grader.batch.exports import read_gradebook
+from grader.batch.gradebook import Filled, Grade, fill
+from grader.batch.summary import Summary
+from grader.batch.table import write_table
+from grader.render.words import number
+from grader.service import accounts, grades
+from grader.service.accounts import Person
+from grader.service.assignments import Assignment
+from grader.service.database import Database
+from grader.service.policy import Standing
+from grader.service.tables import assignments, exported, results, submissions
+
+_NOTHING = Summary(status="rejected", score=None, message="", groups={}, failed=[], mistakes=[])
+_SUMMARIES = (
+    sa.select(submissions.c.id, results.c.summary)
+    .join(results, results.c.id == submissions.c.result_id)
+    .where(submissions.c.id.in_(sa.bindparam("ids", literal_execute=True)))
+)
+
+
+class Line(NamedTuple):
+    person: Person
+    standing: Standing
+    summary: Summary
+    """Of the attempt that counts."""
+
+
+def lines(db: sa.Connection, assignment: Assignment) -> list[Line]:
+    """One for each learner, by name."""
+    standings = grades.of_class(db, assignment)
+    ids = [standing.counted.id for standing in standings.values() if standing.counted]
+    summaries = {submission: json.loads(text) for submission, text in db.execute(_SUMMARIES, {"ids": ids}).all()}
+    pairs = ((person, standings[person.id]) for person in accounts.learners(db))
+    return [
+        Line(person, standing, summaries[standing.counted.id] if standing.counted else _NOTHING)
+        for person, standing in pairs
+    ]
+
+
+def export(db: sa.Connection, assignment: Assignment) -> bytes:
+    rows: list[Sequence[str]] = [
+        (
+            *("id", "name", "email", "status", "score", "max_score", "raw_score", "submitted_at", "days_late"),
+            *("late_penalty_percent", "attempts", "override_reason", "main_mistake"),
+        )
+    ]
+    for person, standing, summary in lines(db, assignment):
+        rules, counted = standing.rules, standing.counted
+        at = counted and datetime.fromtimestamp(counted.received_at, assignment.zone).isoformat(timespec="seconds")
+        cells = (
+            *(person.login, person.name, person.email, standing.status, standing.grade, rules.max_score),
+            *(counted and rules.points(counted), at, counted and standing.days_late),
+            counted and rules.penalty_percent(counted.received_at),
+            standing.attempts_used,
+            standing.override and standing.override.reason,
+            next(iter(summary["mistakes"]), ""),
+        )
+        rows.append([number(cell) if isinstance(cell, int | float) else str(cell or "") for cell in cells])
+    return write_table(rows)
+
+
+def fill_in(
+    database: Database, assignment: Assignment, data: bytes, column: str | None, out_of: float | None
+) -> Filled:
+    titles = (assignment.title, assignment.id, assignment.exercise.name)
+    book = read_gradebook(data, "The gradebook", titles, column, out_of)
+    with database.read() as db:
+        marks = [
+            Grade(person.login, standing.grade, person.name, (person.email,) if person.email else ())
+            for person, standing, _ in lines(db, assignment)
+        ]
+    with database.write() as db:
+        db.execute(sa.select(assignments).filter_by(id=assignment.id).with_for_update(key_share=True))
+        earlier = db.scalar(sa.delete(exported).filter_by(assignment_id=assignment.id).returning(exported.c.written))
+        filled = fill(book, marks, assignment.rules.max_score, earlier)
+        db.execute(sa.insert(exported), {"assignment_id": assignment.id, "written": filled.written})
+    return filled

@@ -1,0 +1,82 @@
+"""Keeps a number of worker processes running."""
+
+import logging
+import multiprocessing
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from multiprocessing.connection import Connection
+from queue import SimpleQueue
+
+from grader.errors import GraderError
+
+_RETRY_S = 5
+_GRACE_S = 3
+
+log = logging.getLogger(__name__)
+
+
+def default_size() -> int:
+    """One more than the cores: a learner's endless loop, or a regrade, leaves the others enough."""
+    return min(os.cpu_count() or 1, 7) + 1
+
+
+def start_logging() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+
+
+@contextmanager
+def workers(size: int, url: str, folders: Sequence[str], sandbox: str) -> Iterator[None]:
+    """Entered once every worker has proved its sandbox. If one cannot, this raises what it said."""
+    stopping = threading.Event()
+    started: SimpleQueue[str | None] = SimpleQueue()
+    keepers = [
+        threading.Thread(target=_keep_one, args=((url, folders, sandbox), started, stopping)) for _ in range(size)
+    ]
+    for keeper in keepers:
+        keeper.start()
+    try:
+        for _ in keepers:
+            if failure := started.get():
+                raise GraderError(failure)
+        yield
+    finally:
+        stopping.set()
+        for keeper in keepers:
+            keeper.join()
+
+
+def _keep_one(
+    arguments: tuple[str, Sequence[str], str], started: SimpleQueue[str | None], stopping: threading.Event
+) -> None:
+    context = multiprocessing.get_context("spawn")
+    first = True
+    while not stopping.is_set():
+        ours, theirs = context.Pipe()
+        process = context.Process(target=_work, args=(*arguments, theirs), name="A worker")
+        process.start()
+        theirs.close()
+        try:
+            failure = ours.recv()
+        except (EOFError, OSError):
+            failure = "A worker stopped as it started."
+        if first:
+            started.put(failure)
+        elif failure:
+            log.error("%s", failure)
+        first = False
+        while process.is_alive() and not stopping.is_set():
+            process.join(0.2)
+        ours.close()
+        process.join(_GRACE_S)
+        process.kill()
+        process.join()
+        if not stopping.wait(_RETRY_S if failure else 0.2):
+            log.warning("A worker ended with code %s. Starting another.", process.exitcode)
+
+
+def _work(url: str, folders: Sequence[str], sandbox: str, pool: Connection) -> None:
+    from grader.service.worker import run
+
+    run(url, folders, sandbox, pool)

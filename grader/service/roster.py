@@ -1,0 +1,109 @@
+"""The class list in, and its sign-in links out."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from grader.batch.table import Row, Table, heading, read_table, write_table
+from grader.errors import Rejected
+from grader.report import printable
+from grader.service import accounts
+from grader.service.accounts import Person
+from grader.service.tables import people
+
+MAX_LEARNERS = 20_000
+_MAX_CELL = 200
+_EMAILS = ("Email", "Email address")
+# The first that the file fills in is the learner's id. Moodle's Identifier differs with each assignment.
+_IDS = ("ID", "Student ID", "Student number", "SID", "ID number", "OrgDefinedId", "Username", "Login", *_EMAILS)
+
+
+class Entry(NamedTuple):
+    login: str
+    name: str
+    email: str
+
+
+class Imported(NamedTuple):
+    added: int
+    updated: int
+    unchanged: int
+    absent: list[Person]
+    """In the course, and not in the file."""
+    left: list[Person]
+    """In the file, and marked as having left."""
+
+
+def read(data: bytes) -> list[Entry]:
+    wanted = set(map(heading, _IDS))
+    table = read_table(data, "The roster", lambda keys: bool(keys & wanted), "an id or email column")
+    if len(table.header) == 1 and any(re.search(r"[,;\t]", row.cells[0]) for row in table.rows):
+        raise Rejected("The roster's rows have more cells than its header.")
+    rows = [row for row in table.rows if not _is_canvas_heading(table, row)]
+    if len(rows) > MAX_LEARNERS:
+        raise Rejected(f"The roster has over {MAX_LEARNERS:,} rows, which is the limit.")
+    column = next((name for name in _IDS if any(table.cell(row, name) for row in rows)), None)
+    if column is None:
+        raise Rejected("The roster lists no learners.")
+    entries: dict[str, Entry] = {}
+    for row in rows:
+        entry = _entry(table, row, column)
+        where = f"The roster, line {row.line}"
+        if not entry.login:
+            raise Rejected(f"{where} has no {column}.")
+        if max(map(len, entry)) > _MAX_CELL:
+            raise Rejected(f"{where} has a cell of over {_MAX_CELL} characters.")
+        if re.fullmatch(r"\d(?:[.,]\d+)?[Ee]\+\d+", entry.login):
+            raise Rejected(f"{where}: a spreadsheet has rounded the id to {entry.login}. Save the ids as text.")
+        if entries.setdefault(entry.login, entry) != entry:
+            raise Rejected(f"{where} repeats the {column} {entry.login} for someone else.")
+    return list(entries.values())
+
+
+def merge(db: sa.Connection, entries: Sequence[Entry]) -> Imported:
+    """Add and update learners. No one is removed, and staff stay as they are."""
+    known = {person.login: person for person in accounts.everyone(db)}
+    listed = {entry.login for entry in entries}
+    absent = [person for person in known.values() if person.login not in listed and not person.is_staff]
+    absent_by_email = {person.email.casefold(): person for person in absent if person.email}
+    new, updated = [], 0
+    for login, name, email in entries:
+        if (person := known.get(login)) is None:
+            if twin := absent_by_email.get(email.casefold()):
+                raise Rejected(
+                    f"{email} has the id {login} in this file, but {twin.login} in the course, so their work would "
+                    "be split in two. Has a spreadsheet dropped leading zeros?"
+                )
+            new.append({"login": login, "name": name or login, "email": email, "role": "learner", "active": True})
+        elif not person.is_staff and (name or person.name, email or person.email) != (person.name, person.email):
+            accounts.change(db, person.id, name=name or person.name, email=email or person.email)
+            updated += 1
+    if new:
+        db.execute(sa.insert(people), new)
+    left = [person for person in known.values() if person.login in listed and not person.active]
+    unchanged = len(entries) - len(new) - updated
+    return Imported(len(new), updated, unchanged, [person for person in absent if person.active], left)
+
+
+def links(db: sa.Connection, learners: Sequence[Person], url: str) -> bytes:
+    secrets = accounts.issue_each(db, [person.id for person in learners], "link")
+    rows = [
+        (person.login, person.name, person.email, accounts.link(url, secret))
+        for person, secret in zip(learners, secrets, strict=True)
+    ]
+    return write_table([("id", "name", "email", "link"), *rows])
+
+
+def _is_canvas_heading(table: Table, row: Row) -> bool:
+    """Canvas puts Points Possible and posting policies between the header and the learners."""
+    is_canvas = table.column("Section") is not None and table.column("ID") is not None
+    return is_canvas and not table.cell(row, "ID") and heading(row.cells[0]) in ("", "pointspossible")
+
+
+def _entry(table: Table, row: Row, column: str) -> Entry:
+    parts = (table.cell(row, "First name", "Given name"), table.cell(row, "Last name", "Surname", "Family name"))
+    name = table.cell(row, "Name", "Full name", "Student name", "Student") or " ".join(parts)
+    login = table.cell(row, column).removeprefix("#")  # Brightspace marks its ids so
+    return Entry(*(printable(" ".join(cell.split())) for cell in (login, name, table.cell(row, *_EMAILS))))

@@ -1,0 +1,1 @@
+"""The pages and the API. Each route takes a `Visit`, and reaches every object through it."""

@@ -1,0 +1,111 @@
+"""The application: its routes, and what holds for every response."""
+
+import logging
+from importlib.resources import files
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, Response
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from grader import __version__
+from grader.batch.overview import overview_stylesheet
+from grader.errors import Rejected
+from grader.render.templating import stylesheet
+from grader.service import submissions
+from grader.service.course import Course
+from grader.service.database import OUTAGES
+from grader.service.errors import NotFound, Refused
+from grader.service.web import account, api, people, regrading, teaching, work
+from grader.service.web.access import uses_tls
+from grader.service.web.responses import page
+
+_MAX_BODY = (submissions.MAX_UPLOAD_MB << 20) + 65_536
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+log = logging.getLogger(__name__)
+
+
+def create_app(course: Course) -> FastAPI:
+    app = FastAPI(
+        title="grader",
+        version=__version__,
+        docs_url=None,  # FastAPI's own pages load their scripts from another host
+        redoc_url=None,
+        max_body_size=_MAX_BODY,
+        form_limits={"max_files": 1, "max_fields": 20},
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
+    )
+    app.state.course = course
+    app.include_router(api.router)
+    for pages in (account, work, teaching, regrading, people):
+        app.include_router(pages.router, include_in_schema=False)
+    _add_assets(app)
+    for kind in (Refused, Rejected, RequestValidationError, HTTPException, *OUTAGES):
+        app.add_exception_handler(kind, _explain)
+    tls = {"Strict-Transport-Security": "max-age=31536000"} if uses_tls(course) else {}
+    app.add_middleware(_WithHeaders, headers=_HEADERS | tls)
+    return app
+
+
+def _add_assets(app: FastAPI) -> None:
+    folder = files(__package__) / "static"
+    styles = (stylesheet(), overview_stylesheet(), (folder / "site.css").read_text("utf-8"))
+    assets = {
+        "site.css": ("text/css", "\n".join(styles)),
+        "site.js": ("text/javascript", (folder / "site.js").read_text("utf-8")),
+        "icon.svg": ("image/svg+xml", (folder / "icon.svg").read_text("utf-8")),
+    }
+
+    @app.get("/static/{name}", include_in_schema=False)
+    async def asset(name: str) -> Response:
+        if name not in assets:
+            raise NotFound("file")
+        kind, text = assets[name]
+        return Response(text, media_type=kind, headers={"Cache-Control": "max-age=300"})
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        problems = [(str(each["loc"][-1]).replace("_", " "), each["msg"]) for each in error.errors()]
+        error = Refused(" ".join(f"{field.capitalize()}: {problem}." for field, problem in problems))
+    elif isinstance(error, HTTPException):
+        error = Refused(submissions.TOO_LARGE if error.status_code == 413 else error.detail, error.status_code)
+    elif isinstance(error, Rejected):
+        error = Refused(str(error))
+    elif not isinstance(error, Refused):
+        log.error("The database failed: %s", str(error).partition("\n")[0])
+        error = Refused("The database is not answering. Try again in a moment.", 503, retry_after_s=2)
+    message = str(error).encode(errors="replace").decode()
+    response: Response
+    if request.url.path.startswith(("/api/", "/healthz")):
+        response = JSONResponse({"detail": message}, error.status)
+    else:
+        response = page("problem.html", getattr(request.state, "visit", None), error.status, message=message)
+    response.headers.update(error.headers | ({"WWW-Authenticate": "Bearer"} if error.status == 401 else {}))
+    return response
+
+
+class _WithHeaders:
+    def __init__(self, app: ASGIApp, headers: dict[str, str]) -> None:
+        self._app = app
+        self._headers = Headers(headers)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def add_and_send(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in self._headers.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        await self._app(scope, receive, add_and_send)
