@@ -7,9 +7,10 @@ from grader.report import Report
 
 
 def render(report: Report) -> str:
+    printed = report.output and f"What it printed as it loaded:\n{report.output}"
     # Gradescope's default for `output` renders HTML, and learner text may be anywhere.
     results: dict[str, object] = {
-        "output": words.overview(report),
+        "output": words.paragraphs(words.overview(report), printed),
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",

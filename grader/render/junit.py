@@ -54,10 +54,7 @@ def _explain(case: Element, check: CheckResult, report: Report) -> None:
     message = causes[0].title if causes else words.clip(check.message, 200)
     SubElement(case, tag, type=check.status, message=message).text = words.paragraphs(
         words.failure(check),
-        *(
-            words.paragraphs(f"Cause: {cause.title}\n{report.place(cause)}", words.explain(cause))
-            for cause in causes
-        ),
+        *(words.paragraphs(f"Cause: {cause.title}\n{report.place(cause)}", words.explain(cause)) for cause in causes),
     )
 
 

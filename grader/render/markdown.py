@@ -15,7 +15,9 @@ _ACTIVE = re.compile(r"[@$]|://|www\.|#\d|:[\w+-]+:|(?:mailto|xmpp):", re.IGNORE
 def render(report: Report, base: Report | None = None, name: str = "") -> str:
     """With `base`, the rubric also shows what changed since that report. `name` tells submissions apart."""
     title = inline(report.title or report.exercise) + (f", {inline(name)}" if name else "")
-    parts = [f"## {title}", f"**{words.headline(report)}.** {standing(report, base)}", inline(report.message)]
+    mark = "" if report.score is None else f"The pass mark is {words.number(report.pass_mark)}."
+    standing = f"**{words.headline(report)}.** {mark} {words.since_base(report, base)}"
+    parts = [f"## {title}", standing, inline(report.message)]
     parts += [f"> {inline(note)}" for note in report.notes]
     for order, diagnosis in enumerate(report.diagnoses, 1):
         parts += [f"### {order}. {inline(diagnosis.title)}", *_finding(report, diagnosis)]
@@ -28,16 +30,6 @@ def render(report: Report, base: Report | None = None, name: str = "") -> str:
     if report.seed is not None:
         parts.append(f"Seed {report.seed}, sandbox {report.sandbox}.")
     return words.paragraphs(*parts) + "\n"
-
-
-def standing(report: Report, base: Report | None) -> str:
-    if report.score is None:
-        return ""
-    mark = f"The pass mark is {words.number(report.pass_mark)}."
-    if base is None or base.score is None:
-        return mark
-    change = _change(report.score, base.score)
-    return f"{mark} Change from the base: {change} (it had {words.number(base.score)})."
 
 
 def inline(text: str) -> str:
@@ -66,10 +58,6 @@ def _folded(summary: str, body: str) -> str:
     return f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>"
 
 
-def _change(now: float, before: float) -> str:
-    return f"{round(now - before, 6):+g}" if now != before else "none"
-
-
 def _finding(report: Report, finding: Finding) -> list[str]:
     place = report.place(finding)
     parts = [place and f"**Where:** {inline(place)}", inline(finding.message)]
@@ -90,7 +78,7 @@ def _rubric(report: Report, base: Report | None) -> str:
                 "✓" if group.points == group.max_points else "✗",
                 inline(group.title),
                 f"{words.number(group.points)} / {words.number(group.max_points)}",
-                _change(group.points, before.get(group.id, 0)).replace("none", ""),
+                words.change(group.points, before.get(group.id, 0)),
             ]
         )
     table = "\n".join(f"| {' | '.join(row if before else row[:-1])} |" for row in rows)

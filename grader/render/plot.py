@@ -61,13 +61,9 @@ def lay_out(figure: Figure) -> Plot:
 
 def _chart(figure: Figure) -> Plot:
     values = [value for series in figure.series for value in series.values]
-    across = Axis(
-        [1, max(2, *(len(series.values) for series in figure.series))], LEFT, RIGHT, Fraction(1, 20)
-    )
+    across = Axis([1, max(2, *(len(series.values) for series in figure.series))], LEFT, RIGHT, Fraction(1, 20))
     up = Axis([0, *values], BOTTOM, TOP, Fraction(1, 12))
-    lines = tuple(
-        [(across.place(x), up.place(y)) for x, y in enumerate(series.values, 1)] for series in figure.series
-    )
+    lines = tuple([(across.place(x), up.place(y)) for x, y in enumerate(series.values, 1)] for series in figure.series)
     return Plot(across.ticks(), up.ticks(), lines=lines)
 
 

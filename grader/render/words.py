@@ -35,12 +35,20 @@ def headline(report: Report) -> str:
     return f"{number(report.score)} / {number(report.max_score)}: {verdict(report).lower()}"
 
 
+def change(now: float, before: float) -> str:
+    return f"{round(now - before, 6):+g}" if now != before else ""
+
+
+def since_base(report: Report, base: Report | None) -> str:
+    if report.score is None or base is None or base.score is None:
+        return ""
+    return f"Change from the base: {change(report.score, base.score) or 'none'} (it had {number(base.score)})."
+
+
 def explain(finding: Finding) -> str:
     """What was seen, the arithmetic and the hint, a paragraph each."""
     worked = finding.worked if isinstance(finding, Diagnosis) else None
-    return paragraphs(
-        finding.message, worked and f"By hand: {worked}", finding.hint and f"Hint: {finding.hint}"
-    )
+    return paragraphs(finding.message, worked and f"By hand: {worked}", finding.hint and f"Hint: {finding.hint}")
 
 
 def failure(check: CheckResult) -> str:

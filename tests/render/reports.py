@@ -43,9 +43,7 @@ def failing(text="Zero gave 0.", origin="nn.py", source=SOURCE, cells=(), line=5
         "pass_mark": kept + lost,
         "groups": [GroupResult(id="step", title="The step", points=kept, max_points=kept + lost)],
         "checks": [
-            CheckResult(
-                id="sides", group="step", title="Either side", status="passed", points=kept, max_points=kept
-            ),
+            CheckResult(id="sides", group="step", title="Either side", status="passed", points=kept, max_points=kept),
             CheckResult(
                 id="tie",
                 group="step",

@@ -73,9 +73,7 @@ def structure(text):
 @seeded
 @given(awkward_text.filter(str.strip))
 def test_learner_text_never_changes_the_markdown_structure(text):
-    assert structure(render(failing(text, origin=text), "markdown")) == structure(
-        render(failing(), "markdown")
-    )
+    assert structure(render(failing(text, origin=text), "markdown")) == structure(render(failing(), "markdown"))
 
 
 @seeded
@@ -96,9 +94,7 @@ def test_markdown_shows_the_change_from_the_base():
 def test_gradescope_gets_the_score_and_only_plain_text():
     results = json.loads(render(failing("<b>bold</b>"), "gradescope"))
     assert results["score"] == 3
-    assert [
-        (test["name"], test["score"], test["max_score"], test["status"]) for test in results["tests"]
-    ] == [
+    assert [(test["name"], test["score"], test["max_score"], test["status"]) for test in results["tests"]] == [
         ("The step: Either side", 3, 3, "passed"),
         ("The step: The tie", 0, 2, "failed"),
     ]
@@ -162,9 +158,7 @@ def test_classroom50_takes_its_identity_from_the_runner():
     }
 
 
-@pytest.mark.parametrize(
-    ("points", "whole"), [((3, 2), (3, 5)), ((2.5, 0.5), (25, 30)), ((0.29, 1), (29, 129))]
-)
+@pytest.mark.parametrize(("points", "whole"), [((3, 2), (3, 5)), ((2.5, 0.5), (25, 30)), ((0.29, 1), (29, 129))])
 def test_classroom50_scales_fractional_points_instead_of_rounding_them(points, whole):
     result = json.loads(render(failing(points=points), "classroom50"))
     assert repr((result["score"], result["max-score"])) == repr(whole)

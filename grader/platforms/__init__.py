@@ -1,0 +1,1 @@
+"""Grading inside other systems: pull requests on GitHub and GitLab, and Gradescope. See docs/ci.md."""
