@@ -28,10 +28,11 @@ class Axis:
         return round(float(self.start + (Fraction(value) - self.low) * self.scale), 1)
 
     def ticks(self) -> list[tuple[float, str]]:
-        """Each whole number if there are few, else the two ends."""
-        span = self.most - self.least
-        whole = self.least.denominator == span.denominator == 1 and span <= 8 and abs(self.least) < 100
-        values = [self.least + step for step in range(int(span) + 1)] if whole else [self.least, self.most]
+        """Round numbers between small whole ends; else the two ends."""
+        values = [self.least, self.most]
+        if all(end.denominator == 1 and abs(end) < 1000 for end in values):
+            step = next(step for step in (1, 2, 5, 10, 20, 50, 100, 500) if self.most - self.least <= 8 * step)
+            values = [Fraction(n) for n in range(-(-self.least // step) * step, int(self.most) + 1, step)]
         return [(self.place(value), f"{float(value):.3g}") for value in values]
 
 
