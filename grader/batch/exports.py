@@ -12,9 +12,7 @@ _CANVAS_IDS = ("ID", "SIS User ID", "SIS Login ID", "Integration ID")
 _CANVAS_IDENTITY = ("Student", "LastName", "FirstName", *_CANVAS_IDS, "Root Account", "Section")
 _CANVAS_TOTAL = re.compile(r"(?:current|final|override) (?:score|points|grade)|^notes$", re.IGNORECASE)
 _BRIGHTSPACE_ITEM = re.compile(r"(.*?) Points Grade\s*(?:<.*>)?", re.IGNORECASE)
-_NUMBERING = re.compile(
-    r"\b(?:hw|homework|lab|assignment|exercise|project|week|the|[a-z])? ?\d*\b", re.IGNORECASE
-)
+_NUMBERING = re.compile(r"\b(?:hw|homework|lab|assignment|exercise|project|week|the|[a-z])? ?\d*\b", re.IGNORECASE)
 _EXPECTED = (
     "Student and ID (Canvas), Identifier and Grade (Moodle), or Username or OrgDefinedId (Brightspace). "
     "For a Moodle worksheet in another language, name its grade column"
@@ -66,11 +64,7 @@ def read_gradebook(
         if not book.seats:
             raise Rejected("it lists no learners.")
         if not (out_of := out_of or read_number(maximum)):
-            found = (
-                f"is {maximum.strip()!r}, which is no clear number above 0"
-                if maximum.strip()
-                else "is missing"
-            )
+            found = f"is {maximum.strip()!r}, which is no clear number above 0" if maximum.strip() else "is missing"
             raise Rejected(
                 f"the maximum of {table.header[book.column]!r} {found}, so scores cannot be scaled. "
                 "Export it again, or say what it is out of."
@@ -120,9 +114,7 @@ def _moodle(table: Table, titles: Sequence[str], column: str | None) -> tuple[Gr
     """In any language the identifier comes first, and the maximum follows the grade."""
     ours = table.column(column or "Grade")
     if ours is None:
-        raise Rejected(
-            f"it has no column {column!r}. A Moodle worksheet has one grade column, and needs no name."
-        )
+        raise Rejected(f"it has no column {column!r}. A Moodle worksheet has one grade column, and needs no name.")
     if table.column("Scale") is not None:
         raise Rejected("the assignment is graded on a scale. Set it to points, and export it again.")
     identifier = table.column("Identifier") or 0
@@ -130,9 +122,7 @@ def _moodle(table: Table, titles: Sequence[str], column: str | None) -> tuple[Gr
     seats = []
     for row in table.rows:
         if found := re.fullmatch(r"\D+(\d+)", row.cells[identifier].strip()):
-            email = next(
-                (cell.strip() for cell in row.cells[:6] if re.fullmatch(r"\S+@\S+", cell.strip())), ""
-            )
+            email = next((cell.strip() for cell in row.cells[:6] if re.fullmatch(r"\S+@\S+", cell.strip())), "")
             ids = (found[1], table.cell(row, "ID number"), table.cell(row, "Username"), email)
             locked = table.cell(row, "Grade can be changed").casefold() == "no"
             seats.append(Seat(row, ids, table.cell(row, "Full name"), table.cell(row, "Group"), locked))
@@ -146,20 +136,14 @@ def _moodle(table: Table, titles: Sequence[str], column: str | None) -> tuple[Gr
 
 
 def _brightspace(table: Table, titles: Sequence[str], column: str | None) -> tuple[Gradebook, str]:
-    items = {
-        i: found[1] for i, cell in enumerate(table.header) if (found := _BRIGHTSPACE_ITEM.fullmatch(cell))
-    }
+    items = {i: found[1] for i, cell in enumerate(table.header) if (found := _BRIGHTSPACE_ITEM.fullmatch(cell))}
     ours = _our_column(table, items, titles, column)
-    columns = {
-        index: name for name in ("OrgDefinedId", "Username") if (index := table.column(name)) is not None
-    }
+    columns = {index: name for name in ("OrgDefinedId", "Username") if (index := table.column(name)) is not None}
     seats = []
     for row in table.rows:
         ids = tuple(table.cell(row, name).removeprefix("#") for name in ("OrgDefinedId", "Username", "Email"))
         if any(ids):
-            seats.append(
-                Seat(row, ids, f"{table.cell(row, 'First Name')} {table.cell(row, 'Last Name')}".strip())
-            )
+            seats.append(Seat(row, ids, f"{table.cell(row, 'First Name')} {table.cell(row, 'Last Name')}".strip()))
     columns |= {ours: table.header[ours], len(table.header): "End-of-Line Indicator"}
     ended = Table(table.header, [Row(seat.row.line, [*seat.row.cells, "#"]) for seat in seats], ",")
     maximum = re.search(r"MaxPoints:\s*([\d.,]*\d)", table.header[ours], re.IGNORECASE)
@@ -180,10 +164,6 @@ def _our_column(table: Table, items: dict[int, str], titles: Sequence[str], colu
         found = [index for index, title in items.items() if heading(_NUMBERING.sub("", title)) in ours]
     if len(found) != 1:
         choices = listed([repr(table.header[index]) for index in found or items], 30)
-        problem = (
-            f"it has no assignment {column!r}"
-            if column and not found
-            else "it is not clear which column is ours"
-        )
+        problem = f"it has no assignment {column!r}" if column and not found else "it is not clear which column is ours"
         raise Rejected(f"{problem}. Name the column, from {choices}.")
     return found[0]

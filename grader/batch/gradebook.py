@@ -32,6 +32,7 @@ class Filled(NamedTuple):
     """Those that only their name could match to a row."""
     missing: list[Seat]
     """The rows that no grade belongs to."""
+    seats: list[tuple[Seat, Grade]]
 
 
 def fill(
@@ -68,7 +69,8 @@ def fill(
     matched = {grade.id for grade in matches.values()}
     unmatched = [grade for grade in grades if grade.id not in matched]
     missing = [seat for index, seat in enumerate(book.seats) if index not in matches]
-    return Filled(data, len(values), ours, kept, unmatched, [g for g in by_name if g.id in matched], missing)
+    seats = [(book.seats[index], grade) for index, grade in matches.items()]
+    return Filled(data, len(values), ours, kept, unmatched, [g for g in by_name if g.id in matched], missing, seats)
 
 
 def _match(book: Gradebook, grades: Sequence[Grade], source: str) -> tuple[dict[int, Grade], list[Grade]]:

@@ -54,9 +54,7 @@ def read_table(data: bytes, shown: str, is_header: Callable[[set[str]], bool], e
     lines = io.StringIO(text if "\n" in text else unix_lines(text), newline="").readlines()
     for start, line in enumerate(islice(lines, _MAX_ROWS_ABOVE_HEADER)):
         for delimiter in ",;\t|":
-            cells = next(
-                csv.reader([line[:100_000].replace("\0", "")], delimiter=delimiter, skipinitialspace=True)
-            )
+            cells = next(csv.reader([line[:100_000].replace("\0", "")], delimiter=delimiter, skipinitialspace=True))
             if is_header({heading(cell) for cell in cells}):
                 return _table(lines, start, delimiter, shown)
     raise Rejected(f"{shown} has no header row with {expected}.")
@@ -72,9 +70,7 @@ def _table(lines: list[str], start: int, delimiter: str, shown: str) -> Table:
                 rows.append(Row(line, cells))
             line = start + reader.line_num + 1
     except csv.Error as error:
-        raise Rejected(
-            f"{shown}, line {line}: a quotation mark is not closed, or is out of place."
-        ) from error
+        raise Rejected(f"{shown}, line {line}: a quotation mark is not closed, or is out of place.") from error
     header = [cell.strip() for cell in rows[0].cells]
     width = max(index for index, cell in enumerate(header, 1) if cell)
     body = []

@@ -22,7 +22,7 @@ def read_path(path: str | os.PathLike[str], wanted: Wanted) -> Submission:
     """Read a file, a notebook, a folder or a zip. A file brings the modules beside it that it imports."""
     path = os.fspath(path)
     if os.path.isdir(path):
-        return read_folder(list_folder(path, Budget()), wanted)
+        return read_folder(list_folder(path), wanted)
     if not os.path.lexists(path):
         raise Rejected(f"There is no file or folder {path}.")
     folder, name = os.path.split(path)
@@ -54,16 +54,13 @@ def _read_many(shelf: Shelf, wanted: Wanted) -> Submission:
 
 def _read_one(shelf: Shelf, wanted: Wanted, closing: ExitStack) -> Submission:
     (entry,) = shelf.entries
-    start = next(entry.chunks(Budget()), b"")
-    if start.startswith(ZIP_MARKS) or entry.path.lower().endswith(".zip"):
+    if entry.path.lower().endswith(".zip") or entry.read(4) in ZIP_MARKS:
         return _read_many(Shelf(shelf.members(entry), shelf.budget, closing), wanted)
     chooser = Chooser(shelf, wanted)
     main = shelf.read(entry)
     if any(file.name.endswith(".py") for file in shelf.written):
         main = chooser.main()
-    elif not (
-        CODE_SUFFIX.search(entry.path) or main.cells or not main.text.strip() or _STATEMENT.search(main.text)
-    ):
+    elif not (CODE_SUFFIX.search(entry.path) or main.cells or not main.text.strip() or _STATEMENT.search(main.text)):
         raise Rejected(f"{entry.path} holds no Python. Hand in your {wanted.files[0]}.")
     elif entry.name in wanted.files[1:]:
         raise Rejected(
@@ -86,9 +83,7 @@ def _around(main: SourceFile, chooser: Chooser) -> Submission:
             files.append(file._replace(name=name))
         else:
             notes.append(f"{name} is missing.")
-    renamed = [
-        f"Graded {file.origin} as {file.name}." for file in files if not is_named(file.origin, file.name)
-    ]
+    renamed = [f"Graded {file.origin} as {file.name}." for file in files if not is_named(file.origin, file.name)]
     return Submission(tuple(with_helpers(files, folder, chooser.shelf)), (*renamed, *notes))
 
 

@@ -44,7 +44,7 @@ class Chooser:
         beside = self.shelf.module(posixpath.join(folder, name))
         if beside and not self.is_untouched(beside, name):
             return beside
-        entries = [entry for entry in self.shelf.entries if _is_copy(entry.path, name)]
+        entries = [entry for entry in self.shelf.entries if is_copy(entry.path, name)]
         files = [*map(self.shelf.read, entries), *(f for f in self.shelf.written if is_named(f.name, name))]
         worked = [file for file in files if not self.is_untouched(file, name)]
         return _only(name, worked) if worked else beside or next(iter(files), None)
@@ -73,18 +73,14 @@ class Chooser:
         """All the Python files and notebooks that are not there to be another of the wanted files."""
 
         def could_be(path: str) -> bool:
-            return not any(_is_copy(path, other) for other in self.wanted.files[1:])
+            return not any(is_copy(path, other) for other in self.wanted.files[1:])
 
         entries = [e for e in self.shelf.entries if _holds_code(e, name) and could_be(e.path)]
         files = [
-            self.shelf.read(entry)
-            if _is_copy(entry.path, name) and not entry.refusal
-            else self.shelf.try_read(entry)
+            self.shelf.read(entry) if is_copy(entry.path, name) and not entry.refusal else self.shelf.try_read(entry)
             for entry in entries
         ]
-        written = [
-            file for file in self.shelf.written if could_be(file.name) and CODE_SUFFIX.search(file.name)
-        ]
+        written = [file for file in self.shelf.written if could_be(file.name) and CODE_SUFFIX.search(file.name)]
         return [*filter(None, files), *written]
 
     def _best(self, name: str, files: list[SourceFile]) -> SourceFile | None:
@@ -106,7 +102,7 @@ class Chooser:
 
     def _last_resort(self, name: str, files: list[SourceFile]) -> SourceFile:
         """With no work in sight, a file of the right name is still graded: an empty one, or the starter."""
-        named = [file for file in files if _is_copy(file.name, name)]
+        named = [file for file in files if is_copy(file.name, name)]
         worked = [file for file in named if not self.is_untouched(file, name)]
         starters = [file for file in files if file.text.strip() and self.is_untouched(file, name)]
         if worked or named or starters:
@@ -114,9 +110,7 @@ class Chooser:
         paths = [entry.path for entry in self.shelf.entries]
         if not paths:
             raise Rejected(f"There is no {name} here, nor any other file.")
-        defines = f", nor a Python file that defines {listed(list(self.wanted.names))}" * bool(
-            self.wanted.names
-        )
+        defines = f", nor a Python file that defines {listed(list(self.wanted.names))}" * bool(self.wanted.names)
         raise Rejected(f"There is no {name} here{defines}. Found: {listed(paths)}.")
 
 
@@ -138,17 +132,15 @@ def is_named(path: str, name: str) -> bool:
     return path == name or path.endswith(f"/{name}")
 
 
-def _is_copy(path: str, name: str) -> bool:
+def is_copy(path: str, name: str) -> bool:
     """`NN.py`, `nn (1).py`, `nn.py.txt`, `nn.ipynb`."""
-    return is_named(path, name) or (
-        bool(CODE_SUFFIX.search(path)) and is_named(plain_name(path), name.lower())
-    )
+    return is_named(path, name) or (bool(CODE_SUFFIX.search(path)) and is_named(plain_name(path), name.lower()))
 
 
 def _is_renamed(path: str, name: str) -> bool:
     """A copy, or `nn_final.py` or `Copy of nn.py`; but not `test_nn.py` or `nn_old.py`."""
     words, wanted = _words(path), _words(name)
-    return _is_copy(path, name) or (wanted <= words and not (words - wanted) & _NOT_THE_WORK)
+    return is_copy(path, name) or (wanted <= words and not (words - wanted) & _NOT_THE_WORK)
 
 
 def _holds_code(entry: Entry, name: str) -> bool:

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator
 
-_DEFINITION = re.compile(
-    r"^(?:(?:async ++)?def[ \t]++(\w++)|class[ \t]++(\w++)|(\w++)[ \t]*+(?::|=(?!=)))", re.M
-)
+_DEFINITION = re.compile(r"^(?:(?:async ++)?def[ \t]++(\w++)|class[ \t]++(\w++)|(\w++)[ \t]*+(?::|=(?!=)))", re.M)
 _IMPORT = re.compile(
     r"(?:^|[;:])[ \t]*+(?:from(?=[ \t.])[ \t]*+([\w.]++)[ \t]*+)?import\b[ \t]*+"
     r"(\((?:[\w\s,]++|#[^\n(]*+(?:\([^\n()]*+\)[^\n(]*+)*+)*+|(?:[\w., \t*]++|\\\n)*+)",

@@ -17,6 +17,8 @@ MAX_READ_BYTES = 512 * MB
 MAX_FOLDER_DEPTH = 40
 MAX_ZIP_DEPTH = 4
 
+ESCAPES = "has a path that leads out of its zip, and was not read"
+
 # What systems, editors and installers leave behind. Every hidden name counts.
 _LITTER = re.compile(
     r"(?:^|/)(?:\.(?!\.?(?:/|$))|~\$|(?:__MACOSX|__pycache__|node_modules|site-packages|dist-packages"
@@ -44,6 +46,10 @@ class Entry(NamedTuple):
             raise Rejected(f"{self.path} {self.refusal}.")
         with _damage_explained(self.path):
             return self.open()
+
+    def read(self, most_bytes: int) -> bytes:
+        with self.opened() as stream, _damage_explained(self.path):
+            return stream.read(most_bytes)
 
     def chunks(self, budget: "Budget") -> Iterator[bytes]:
         with self.opened() as stream, _damage_explained(self.path):
@@ -95,10 +101,11 @@ def scan(folder: str, shown: str) -> "list[os.DirEntry[str]]":
         return sorted(found, key=lambda item: item.name)
 
 
-def list_folder(folder: str, budget: Budget, prefix: str = "") -> list[Entry]:
+def list_folder(folder: str, budget: Budget | None = None, prefix: str = "") -> list[Entry]:
     """Every file below a folder, but for litter and Python environments."""
     if prefix.count("/") > MAX_FOLDER_DEPTH:
         raise OverLimit(f"Folders are nested more than {MAX_FOLDER_DEPTH} deep. Hand in only your own code.")
+    budget = budget or Budget()
     found = scan(folder, prefix)
     budget.count(len(found))
     environment = any(item.name in _ENVIRONMENT_MARKS for item in found)
@@ -128,7 +135,7 @@ def list_zip(stream: IO[bytes], shown: str, budget: Budget) -> list[Entry]:
         path = "/".join([part for part in parts[:-1] if part not in ("", ".")] + parts[-1:])
         refusal = _refusal(member.external_attr >> 16) if not member.is_dir() else ""
         if ".." in parts or (len(parts) > 1 and (not parts[0] or parts[0][1:] == ":")):
-            refusal = "has a path that leads out of its zip, and was not read"
+            refusal = ESCAPES
         elif member.flag_bits & 1:
             refusal = "is locked with a password. Zip it again without one"
         elif member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -141,12 +148,8 @@ def list_zip(stream: IO[bytes], shown: str, budget: Budget) -> list[Entry]:
 
 def without_litter(entries: list[Entry]) -> list[Entry]:
     """Leave out of a zip's members what `list_folder` leaves out of a folder."""
-    marks = (
-        entry.path.partition(mark) for entry in entries for mark in _ENVIRONMENT_MARKS if mark in entry.path
-    )
-    installed = {
-        f"{home}{part}".lower() for home in {home for home, _, _ in marks} for part in _ENVIRONMENT_PARTS
-    }
+    marks = (entry.path.partition(mark) for entry in entries for mark in _ENVIRONMENT_MARKS if mark in entry.path)
+    installed = {f"{home}{part}".lower() for home in {home for home, _, _ in marks} for part in _ENVIRONMENT_PARTS}
 
     def is_installed(path: str) -> bool:
         parts = path.lower().split("/", MAX_FOLDER_DEPTH)

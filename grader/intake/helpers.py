@@ -34,9 +34,7 @@ def with_helpers(files: list[SourceFile], folder: str, shelf: Shelf) -> list[Sou
                 files.append(helper._replace(name=name))
         if len(files) > MAX_MODULES or sum(len(file.text) for file in files) > MAX_TOTAL_BYTES:
             limit = f"{MAX_MODULES} files or {MAX_TOTAL_BYTES // MB} MB"
-            raise OverLimit(
-                f"The code and the modules that it imports come to over {limit}, which is the limit."
-            )
+            raise OverLimit(f"The code and the modules that it imports come to over {limit}, which is the limit.")
     return files
 
 

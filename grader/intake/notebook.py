@@ -20,9 +20,7 @@ _MAGIC = re.compile(
     r"|get_ipython\(\)\.(?:run_\w+_magic|system|magic)\(.*\)\s*+$"
 )
 _ASSIGNED_MAGIC = re.compile(r"([\w., ]++=\s*+)[%!]")
-_EXPORTED_CELL = re.compile(
-    rf"^get_ipython\(\)\.run_cell_magic\('(?:{'|'.join(_RUNS_ITS_BODY)})', '[^']*+', "
-)
+_EXPORTED_CELL = re.compile(rf"^get_ipython\(\)\.run_cell_magic\('(?:{'|'.join(_RUNS_ITS_BODY)})', '[^']*+', ")
 _TOKEN = re.compile(r"\\.?|'''|\"\"\"|['\"#()\[\]{}]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -48,10 +46,7 @@ def read_notebook(text: str, origin: str) -> list[SourceFile]:
     folder = posixpath.dirname(origin)
     return [
         _joined(origin, origin, own),
-        *(
-            _joined(posixpath.join(folder, name), f"{origin}/{name}", cells)
-            for name, cells in written.items()
-        ),
+        *(_joined(posixpath.join(folder, name), f"{origin}/{name}", cells) for name, cells in written.items()),
     ]
 
 

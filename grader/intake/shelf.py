@@ -54,9 +54,7 @@ class Shelf:
     def read(self, entry: Entry) -> SourceFile:
         if entry not in self._read:
             if len(self._read) >= MAX_FILES_READ:
-                raise OverLimit(
-                    f"There are over {MAX_FILES_READ:,} Python files here. Hand in only your own."
-                )
+                raise OverLimit(f"There are over {MAX_FILES_READ:,} Python files here. Hand in only your own.")
             file, *written = self._files_in(entry)
             self._read[entry] = file
             self.written += written
@@ -96,9 +94,7 @@ class Shelf:
                 except Rejected as problem:
                     self.problems.append(str(problem))
                 else:
-                    self.entries += [
-                        member._replace(path=f"{entry.path}/{member.path}") for member in members
-                    ]
+                    self.entries += [member._replace(path=f"{entry.path}/{member.path}") for member in members]
         if any(entry.path.lower().endswith(".zip") for entry in self.entries):
             raise OverLimit(f"Zips are nested more than {MAX_ZIP_DEPTH} deep. Hand in one zip of your files.")
 
@@ -134,9 +130,7 @@ class Shelf:
             data += chunk
             limit = MAX_NOTEBOOK_BYTES if b"{" in data[:16] else MAX_CODE_BYTES
             if len(data) > limit:
-                raise Rejected(
-                    f"{entry.path} is over the limit of {limit // MB} MB. Take out data and outputs."
-                )
+                raise Rejected(f"{entry.path} is over the limit of {limit // MB} MB. Take out data and outputs.")
         if data.startswith(ZIP_MARKS):
             raise Rejected(f"{entry.path} is a zip or an Office document under another name, not Python.")
         refuse_other_formats(bytes(data[:1024]), entry.path)
@@ -171,9 +165,7 @@ class Beside(Shelf):
         if not os.path.lexists(os.path.join(self._folder, *parts)) or ".." in parts:
             return None
         if any(os.path.islink(os.path.join(self._folder, *parts[:depth])) for depth in range(1, len(parts))):
-            raise Rejected(
-                f"{path} lies behind a link, and links are never followed. Use the files themselves."
-            )
+            raise Rejected(f"{path} lies behind a link, and links are never followed. Use the files themselves.")
         return self.read(self._found.setdefault(path, on_disk(path, os.path.join(self._folder, *parts))))
 
 

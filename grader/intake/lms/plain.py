@@ -1,0 +1,40 @@
+"""One file, notebook, zip or folder for each learner, whose id is its name."""
+
+import re
+
+from grader.intake.choose import is_copy
+from grader.intake.lms.download import Download, Item, Learner, Part
+from grader.intake.shelf import CODE_SUFFIX
+from grader.submission import Wanted
+
+_ZIP_SUFFIX = re.compile(r"\.zip$", re.IGNORECASE)
+
+
+def read(items: list[Item], wanted: Wanted) -> Download:
+    download = Download("")
+    parts: dict[str, list[Part]] = {}
+    for item in items:
+        if (id := id_of(item)) and item.name not in wanted.files:  # A bare nn.py names nobody.
+            parts.setdefault(id, []).append(Part(item, item.name))
+        else:
+            download.set_aside(item, "not understood")
+    download.learners = [Learner(id, "", found, rivals=True) for id, found in parts.items()]
+    return download
+
+
+def id_of(item: Item) -> str | None:
+    if not item.entry:
+        return item.name
+    suffix = CODE_SUFFIX.search(item.name) or _ZIP_SUFFIX.search(item.name)
+    return item.name[: suffix.start()] if suffix else None
+
+
+def wrapper(items: list[Item], wanted: Wanted) -> Item | None:
+    """A lone folder holds the class, unless it is the work of a class of one."""
+    works = [item for item in items if id_of(item)]
+    if len(works) != 1 or works[0].entry:
+        return None
+    inside = [item for item in works[0].children() if id_of(item)]
+    own = any(item.entry and is_copy(item.name, wanted.files[0]) for item in inside)
+    beside_others = sum(not item.entry for item in inside) > 3 or len(inside) > 10
+    return works[0] if inside and (beside_others or not own) else None
