@@ -14,6 +14,8 @@ class Wanted(NamedTuple):
     """What the main file must define."""
     starters: Mapping[str, str]
     """The starter's text, by file name."""
+    provided: tuple[str, ...] = ()
+    """Modules that the exercise supplies, so that a learner's own are not taken."""
 
 
 class SourceFile(NamedTuple):

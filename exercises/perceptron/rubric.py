@@ -77,7 +77,8 @@ def worked_update(w, b, x, target, lr=0.2):
     moved = ", ".join(f"{weight + lr * error * value:g}" for weight, value in zip(w, x, strict=True))
     before, inputs = (", ".join(f"{value:g}" for value in values) for values in (w, x))
     return (
-        f"{worked_score(w, b, x)}, so the prediction is {prediction}; error = {target} - {prediction} = {error}\n"
+        f"{worked_score(w, b, x)}, so the prediction is {prediction}\n"
+        f"error = {target} - {prediction} = {error}\n"
         f"w = [{before}] + {lr:g}·{written(error)}·[{inputs}] = [{moved}]\n"
         f"b = {b:g} + {lr:g}·{written(error)} = {round(b + lr * error, 10) + 0.0:g}"
     )
@@ -671,7 +672,8 @@ def boundary_figure(name, targets, seen):
     right = sum(not mark.wrong for mark in marks)
     return Figure(
         title=f"What your neuron learned for {name}",
-        caption=f"w = [{wx:.3g}, {wy:.3g}] and b = {bias:.3g}. It gets {right} of the 4 rows right.",
+        caption=f"w = [{wx:.3g}, {wy:.3g}] and b = {bias:.3g}. It gets {right} of the 4 rows right."
+        + " No line can get all four." * (targets == XOR),
         x_label="x1",
         y_label="x2",
         points=marks,

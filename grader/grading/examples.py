@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from grader.exercise import Exercise
+from grader.exercise.authoring import Check
 from grader.grading.wording import literal, show
 from grader.sandbox.guest.names import bound_by, free_in
 from grader.sandbox.guest.wire import Raised
@@ -93,19 +94,21 @@ def _template(exercise: Exercise, probe: str) -> _Template:
     return _Template(exercise, exercise.probe_functions[probe])
 
 
-def example(exercise: Exercise, probe: str, inputs: dict[str, Any], expected: Any, names: list[str]) -> str:
+def example(exercise: Exercise, check: Check, inputs: dict[str, Any], expected: Any, names: list[str]) -> str:
     """It prints each of the named observations, beside a comment that says what it should be."""
-    template = _template(exercise, probe)
+    template = _template(exercise, check.probe)
     lines = [template.body] if template.body else []
     if isinstance(expected, Raised):
         lines += [expression for expression in template.results.values() if expression[0] not in "'\""]
         lines.append(f"# That should raise {expected.kinds[0]}.")
     else:
-        lines += [
-            f"print({expression})  # should be {show(expected[name] if name else expected)}"
-            for name, expression in template.results.items()
-            if name in names or not name
-        ]
+        last = max((at for at, name in enumerate(template.results) if name in names or not name), default=-1)
+        for name, expression in list(template.results.items())[: last + 1]:
+            if name in names or not name:
+                remark = f"  # should be {show(expected[name] if name else expected)}"
+                lines.append(f"print({expression})" + remark * (not check.judge))
+            elif f"{template.alias}." in expression:
+                lines.append(expression)
     text = "\n".join(lines)
     values = {name: literal(value) for name, value in inputs.items()}
     variables = [
@@ -122,8 +125,9 @@ def example(exercise: Exercise, probe: str, inputs: dict[str, Any], expected: An
         return str(len(inputs[name])) if length else name if name in variables else values[name]
 
     text = "\n".join([*(f"{name} = {values[name]}" for name in variables), _SLOT.sub(fill, text)])
-    module = exercise.manifest.files[0].removesuffix(".py")
-    imports = [f"import {module}" + f" as {template.alias}" * (template.alias != module), *template.preamble]
+    file = exercise.manifest.files[0]
+    opening = f"import {file[:-3]}" + f" as {template.alias}" * (template.alias != file[:-3])
+    imports = [f"{template.alias} = {file!r}" if exercise.manifest.script else opening, *template.preamble]
     if "np.array(" in text and "import numpy as np" not in imports:
         imports.append("import numpy as np")
     return "\n".join([*imports, text])

@@ -119,7 +119,7 @@ class Verdict:
         expected = task.expected[self.smallest]
         if names == [""] and is_named(expected):
             names = [name for name in expected if name not in task.check.ignore]
-        return example(task.exercise, task.check.probe, task.cases[self.smallest].inputs, expected, names)
+        return example(task.exercise, task.check, task.cases[self.smallest].inputs, expected, names)
 
     @cached_property
     def result(self) -> CheckResult:

@@ -2,8 +2,9 @@
 
 from contextlib import ExitStack
 from functools import lru_cache
-from typing import Any
 
+from grader.diagnosis.findings import advise, diagnose
+from grader.errors import GraderError
 from grader.exercise.authoring import Check, Drawing
 from grader.grading.bench import Bench
 from grader.grading.judging import Verdict, judge, result_of, with_lists
@@ -36,7 +37,14 @@ def graded(bench: Bench, key: Key, submission: Submission) -> Report:
         checks = [*judge_loading(exercise, list(run.faults.values()), missing), *results.values()]
 
         # The score is final. All that follows only explains it.
-        feedback: dict[str, Any] = {}
+        try:
+            diagnoses = diagnose(bench, key, run, submission, verdicts, checks, missing)
+        except GraderError:
+            raise
+        except Exception as error:
+            diagnoses = []
+            note = f"The causes could not be worked out, which does not affect the score ({error!r})."
+            submission = submission._replace(notes=(*submission.notes, note))
     figures = [_figure(drawing, *map(verdicts.get, drawing.checks)) for drawing in exercise.drawings]
     return scored(
         exercise,
@@ -44,9 +52,10 @@ def graded(bench: Bench, key: Key, submission: Submission) -> Report:
         bench.facts,
         checks,
         seed=key.seed,
+        diagnoses=diagnoses,
+        advice=advise(submission, verdicts),
         figures=[figure for figure in figures if figure],
         output=run.printed,
-        **feedback,
     )
 
 

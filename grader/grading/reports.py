@@ -61,7 +61,7 @@ def _common(exercise: Exercise, submission: Submission | None, checks: Iterable[
         "exercise_sha256": exercise.sha256,
         "versions": {"grader": __version__},
         "files": [GradedFile(sha256=file.sha256, **file._asdict()) for file in submission.files] if submission else (),
-        "notes": submission.notes if submission else (),
+        "notes": (*(submission.notes if submission else ()), *exercise.notes),
         "max_score": exercise.max_score,
         "pass_mark": exercise.pass_mark,
         "groups": [

@@ -7,9 +7,11 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any, NoReturn
 
-from . import proof, wire
+from . import locate, proof, wire
 from .loader import Program, describe, module_name
+from .outline import outline
 from .surroundings import Surroundings
+from .tracing import MOST_STEPS, Trace
 
 
 class Child:
@@ -20,6 +22,8 @@ class Child:
         self.program = Program([], [], surroundings)
         self.module = ModuleType("nothing")
         self._write = write
+        self._is_script = False
+        self._repaired: tuple[str, bytes] | None = None
 
     def tell(self, letter: bytes, value: object) -> None:
         self._write(wire.encode(letter, value))
@@ -28,7 +32,7 @@ class Child:
         letter, body = line[:1], line[1:]
         if letter == wire.JOB:
             probe, cases = wire.read_inputs(body.decode())
-            seen = [wire.freeze(self.observe(probe, inputs)) for inputs in cases]
+            seen = [wire.freeze(self.observe(self.module, probe, inputs)) for inputs in cases]
             self._write(letter + wire.dump(seen).encode() + b"\n")
         elif letter == wire.SETUP:
             self._set_up(**wire.decode(body))
@@ -36,27 +40,41 @@ class Child:
             self.tell(letter, self._load(**wire.decode(body)))
         elif letter == wire.TRUSTED_LOAD:
             self.tell(letter, self._load_trusted(wire.decode(body)))
+        elif letter == wire.OUTLINE:
+            self.tell(letter, outline(self.program))
+        elif letter == wire.FIND:
+            self.tell(letter, self._find(wire.decode(body)))
+        elif letter == wire.WATCH:
+            self.tell(letter, self._watch(wire.decode(body)))
         elif letter == wire.PROVE:
             self.tell(letter, proof.attempts(**wire.decode(body)))
 
-    def observe(self, probe: str, inputs: dict[str, Any]) -> object:
+    def observe(self, module: ModuleType, probe: str, inputs: dict[str, Any]) -> object:
         try:
-            return self.probes[probe](self.module, **inputs)
+            return self.probes[probe](module.__file__ if self._is_script else module, **inputs)
         except MemoryError:
             raise
         except BaseException as error:
             return describe(error, self.program.texts)
 
     def _set_up(
-        self, probes: str | bytes, names: list[str], ignored_imports: list[str], data: dict[str, bytes]
+        self,
+        probes: str | bytes,
+        names: list[str],
+        ignored_imports: list[str],
+        data: dict[str, bytes],
+        script: bool = False,
     ) -> None:
-        self.names = names
+        self.names, self._is_script = names, script
         self.surroundings.ignored_imports = ignored_imports
         self.surroundings.disk.update(data)
+        for file, content in data.items():
+            if file.endswith(".py"):
+                self._import_whole(file, content)
         exec(probes if isinstance(probes, str) else marshal.loads(probes), self.probes)
 
     def _load(self, files: list[Any], skip: list[list[Any]], only_needed: bool) -> object:
-        program = self.program = Program(files, self.names, self.surroundings)
+        program = self.program = Program(files, self.names, self.surroundings, self._is_script)
         program.skip, program.only_needed = {(file, number) for file, number in skip}, only_needed
         quiet, program.tell = program.tell, self.tell
         self.module = program.load()
@@ -69,12 +87,46 @@ class Child:
         self.program = Program(files, self.names, self.surroundings)
         self.program.install()
         file, text, _ = files[0]
-        self.module = sys.modules[module_name(file)] = ModuleType(module_name(file))
         try:
-            exec(compile(text, file, "exec", dont_inherit=True), vars(self.module))
+            self.module = self._import_whole(file, text.encode(), run=not self._is_script)
         except Exception as error:
+            self.module = ModuleType("nothing")
             return describe(error, self.program.texts)
         return self._kinds()
+
+    def _import_whole(self, file: str, content: bytes, run: bool = True) -> ModuleType:
+        module = sys.modules[module_name(file)] = ModuleType(module_name(file))
+        module.__file__, self.surroundings.disk[file] = file, content
+        code = compile(content, file, "exec", dont_inherit=True)
+        if run:
+            exec(code, vars(module))
+        return module
+
+    def _find(self, request: dict[str, Any]) -> list[bool] | None:
+        """Announces the line. If an edit there repairs the code, says which checks then pass, and keeps the edit."""
+        if self._repaired:
+            self.module, self._repaired = self.program.reload(*self._repaired), None
+        finder = locate.Finder(self.program, self.module, self.observe, request)
+        if guess := finder.guess():
+            self.tell(wire.AT, list(guess))
+        if not (repair := finder.repair()):
+            return None
+        file, line, text, healed = repair
+        self.tell(wire.AT, [file, line])
+        self._repaired = file, text
+        return healed
+
+    def _watch(self, job: str) -> None:
+        probe, cases = wire.read_inputs(job)
+
+        def run(trace: Trace) -> None:
+            for inputs in cases:
+                with trace:
+                    self.observe(self.module, probe, inputs)
+                if trace.steps > MOST_STEPS:
+                    return
+
+        locate.watch(self.program, run, lambda *place: self.tell(wire.AT, list(place)))
 
     def _kinds(self) -> dict[str, str]:
         found = vars(self.module)

@@ -22,7 +22,7 @@ class Rule:
     def same(self, expected: Any, got: Any, loose: bool = False) -> bool:
         kind, other = type(expected), type(got)
         if kind is float or kind is complex:
-            return other in _NUMBERS and self._close(expected, got)
+            return other in _NUMBERS and self.close(expected, got)
         if kind is Array:
             if other is Array:
                 return expected.shape == got.shape and self._all(expected.flat, got.flat, True)
@@ -46,7 +46,7 @@ class Rule:
     def _all(self, expected: Any, got: Any, loose: bool) -> bool:
         return len(expected) == len(got) and all(map(self.same, expected, got, [loose] * len(got)))
 
-    def _close(self, expected: complex, got: complex) -> bool:
+    def close(self, expected: complex, got: complex) -> bool:
         """NaN is close to nothing, and an infinity only to itself."""
         try:
             return expected == got or abs(expected - got) <= self.tolerance * (1 + abs(expected)) < float("inf")

@@ -55,7 +55,9 @@ def describe(error: BaseException, files: Collection[str]) -> wire.Raised:
 class Program:
     """A submission's files, and the import hook through which they find each other."""
 
-    def __init__(self, files: list[Any], names: list[str], surroundings: Surroundings) -> None:
+    def __init__(self, files: list[Any], names: list[str], surroundings: Surroundings, is_script: bool = False) -> None:
+        """A script's main file is compiled and not run: its probes run it."""
+        self._is_script = is_script
         self.texts: dict[str, str] = {name: text for name, text, _ in files}
         self.statements: dict[str, list[Statement]] = {}
         self.tell: Callable[[bytes, object], None] = lambda letter, value: None
@@ -83,6 +85,13 @@ class Program:
         except (SyntaxError, ValueError, RecursionError) as error:
             self._unparsable(file, error)
         return module
+
+    def reload(self, file: str, text: bytes) -> ModuleType:
+        """Load again with one file changed, and without the slow demos."""
+        self.texts[file] = text.decode()
+        del self.statements[file]
+        self.skip |= self.slow
+        return self.load()
 
     def install(self) -> None:
         sys.meta_path[:] = [self, *(finder for finder in sys.meta_path if not isinstance(finder, Program))]
@@ -153,7 +162,8 @@ class Program:
         module.__file__ = file
         self._surroundings.disk[file] = self.texts[file].encode(errors="replace")
         clock_s = time.process_time() + self._surroundings.slept_s
-        for statement in self.parsed(file):
+        statements = self.parsed(file)
+        for statement in [] if self._is_script and file == next(iter(self.texts)) else statements:
             key = file, statement.number
             if key in self.skip or (self.only_needed and not self.is_needed(statement)):
                 self._unbound.update(bound_by(statement.node))

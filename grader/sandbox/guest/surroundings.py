@@ -76,6 +76,11 @@ class _MemoryFile(io.BytesIO):
         super().close()
 
 
+def _name(path: Any) -> str:
+    """One name for a file, however its path is spelt."""
+    return os.path.abspath(os.fsdecode(path)).removeprefix(os.path.join(os.getcwd(), "")).replace(os.sep, "/")
+
+
 class Surroundings:
     """Made once in a process, before packages are imported: NumPy keeps the `open` that it first sees."""
 
@@ -85,11 +90,10 @@ class Surroundings:
         self.wrote = False
         self.slept_s = 0.0
         self._screen = _Screen()
-        self._open, self._sleep = open, time.sleep
+        self._open, self._stat, self._sleep = open, os.stat, time.sleep
         builtins.open = io.open = self.open
         time.sleep = self.sleep  # type: ignore[assignment]
-        for name in ("exists", "isfile"):
-            setattr(os.path, name, self._or_in_memory(getattr(os.path, name)))
+        os.stat = self.stat
         site.setquit()
         site.sethelper()
         sys.meta_path.insert(0, self)
@@ -122,7 +126,7 @@ class Surroundings:
         opener: Any = None,
     ) -> Any:
         if not isinstance(file, int) and opener is None:
-            name = os.path.normpath(os.fsdecode(file))
+            name = _name(file)
             writes = not set(mode).isdisjoint("wax")
             if writes or name in self.disk:
                 self.wrote |= writes
@@ -130,10 +134,10 @@ class Surroundings:
                 return data if "b" in mode else io.TextIOWrapper(data, encoding or "utf-8", errors, newline)
         return self._open(file, mode, buffering, encoding, errors, newline, closefd, opener)
 
-    def _or_in_memory(self, test: Any) -> Any:
-        return lambda path: (
-            test(path) or (not isinstance(path, int) and os.path.normpath(os.fsdecode(path)) in self.disk)
-        )
+    def stat(self, path: Any, **options: Any) -> os.stat_result:
+        if self.disk and not isinstance(path, int) and (name := _name(path)) in self.disk:
+            return os.stat_result((0o100644, 0, 0, 1, 0, 0, len(self.disk[name]), 0, 0, 0))
+        return self._stat(path, **options)
 
     def sleep(self, seconds: float) -> None:
         self._sleep(seconds)

@@ -204,6 +204,11 @@ read_inputs: Callable[[str], Any] = json.JSONDecoder(object_hook=_thaw_input).de
 """In a child: the host's inputs, as fresh objects with real arrays and sets."""
 
 
+def plain(value: object) -> Any:
+    """What the other side would make of the value."""
+    return value if type(value) in _AS_IS else decode(dump(freeze(value)).encode())
+
+
 def decode(body: bytes) -> Any:
     """A value, or WireError."""
     try:
