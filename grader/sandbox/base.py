@@ -1,9 +1,29 @@
 """What grading needs of any sandbox."""
 
+import signal
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
+from grader.errors import SandboxError
+
 DEFAULT_MEMORY_MB = 512
+# A child cannot send signals, so any other that ends it came from outside, and is not the learner's fault.
+_OWN_SIGNALS = {"SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGABRT", "SIGTRAP", "SIGSYS"}
+_OWN_SIGNALS |= {"SIGALRM", "SIGVTALRM", "SIGPROF"}
+
+
+class Unavailable(SandboxError):
+    """This machine cannot give that sandbox, so a second try would not help. The message has the fix."""
+
+
+def ending_of(exit_code: int) -> str:
+    """What `Child.ending` gives for a process's exit code."""
+    if exit_code >= 0:
+        return ""
+    name = next((known.name for known in signal.Signals if known == -exit_code), f"signal {-exit_code}")
+    if name not in _OWN_SIGNALS:
+        raise SandboxError(f"Something outside the sandbox ended its process ({name}). Is memory short? Try again.")
+    return name
 
 
 class Needs(NamedTuple):
@@ -28,6 +48,8 @@ class Facts(NamedTuple):
     versions: dict[str, str]
     bytecode: bytes
     """The magic number of its Python's compiled code."""
+    refused: tuple[str, ...] = ()
+    """What the start-up test tried in vain."""
 
 
 class Child(ABC):

@@ -4,7 +4,7 @@ import importlib.util
 import os
 import sys
 
-from grader.errors import SandboxError
+from grader.sandbox.base import Unavailable
 
 ENVIRONMENT = {
     "LC_ALL": "C.UTF-8",
@@ -14,8 +14,8 @@ ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
 }
-# All that is taken from the host's: what finds Python's own library, and what picks a processor's BLAS kernels.
-_PASSED_ON = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+# All that is taken from the host's: what Python needs to start, and what picks a processor's BLAS kernels.
+_PASSED_ON = ("LD_LIBRARY_PATH", "SYSTEMROOT", "TMPDIR", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
 def environment() -> dict[str, str]:
@@ -28,7 +28,7 @@ def package_folders(packages: tuple[str, ...]) -> list[str]:
     for package in packages:
         spec = importlib.util.find_spec(package)
         if spec is None:
-            raise SandboxError(f"the exercise needs {package}; install it beside the grader")
+            raise Unavailable(f"The exercise needs {package}. Install it in the grader's own Python environment.")
         folders.append(os.path.dirname(next(iter(spec.submodule_search_locations or [spec.origin or ""]))))
     return folders
 

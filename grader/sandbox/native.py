@@ -2,39 +2,22 @@
 
 import os
 import select
-import signal
 import socket
-import struct
 import subprocess
 from contextlib import suppress
 from itertools import count
 
 from grader.errors import SandboxError
 from grader.sandbox import launch
-from grader.sandbox.base import Child, Facts, Needs, Sandbox
+from grader.sandbox.base import Child, Facts, Needs, Sandbox, Unavailable, ending_of
 from grader.sandbox.channel import STARVED_S
-from grader.sandbox.guest import wire
+from grader.sandbox.guest import END, FORK, WAIT, wire
 from grader.sandbox.guest.clock import Clock
 from grader.sandbox.proof import prove_confined
 
-# As in guest/server.py, which the host does not import: it would load ctypes and all of the guest.
-_FORK, _END, _WAIT, _ORDER = b"F", b"E", b"W", struct.Struct("=cQ")
-# A child cannot send signals, so any other that ends it came from outside, and is not the learner's fault.
-_OWN_SIGNALS = {"SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGABRT", "SIGTRAP", "SIGSYS"}
-_OWN_SIGNALS |= {"SIGALRM", "SIGVTALRM", "SIGPROF"}
-
-
-def ending_of(exit_code: int) -> str:
-    if exit_code >= 0:
-        return ""
-    name = next((known.name for known in signal.Signals if known == -exit_code), f"signal {-exit_code}")
-    if name not in _OWN_SIGNALS:
-        raise SandboxError(f"Something outside the sandbox ended its process ({name}).")
-    return name
-
 
 class NativeSandbox(Sandbox):
-    def __init__(self, needs: Needs) -> None:
+    def __init__(self, needs: Needs, *, contained: bool = False) -> None:
         self._needs = needs
         self._numbers = count()
         self._spares: list[_NativeChild] = []
@@ -43,24 +26,26 @@ class NativeSandbox(Sandbox):
         self._control.settimeout(STARVED_S)
         with theirs:
             self._server = subprocess.Popen(
-                launch.command("server", theirs.fileno(), list(needs.packages), folders, needs.memory_mb),
+                launch.command("server", list(needs.packages), folders, needs.memory_mb, contained),
                 env=launch.environment(),
                 cwd="/",
-                stdin=subprocess.DEVNULL,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
         self._spares += [self._fork(), self._fork()]
 
     def prove(self) -> Facts:
+        return self.claims()._replace(refused=prove_confined(self.spawn(), __file__, self._needs.memory_mb))
+
+    def claims(self) -> Facts:
+        """What the server says of itself, once it has started."""
         hello = self.hear()
+        said = wire.decode(hello[1:])
         if hello[:1] != wire.HELLO:
-            raise SandboxError(wire.decode(hello[1:]))
-        prove_confined(self.spawn(), __file__, self._needs.memory_mb)
-        facts = wire.decode(hello[1:])
-        return Facts("native", facts["protections"], facts["versions"], facts["bytecode"])
+            raise Unavailable(said)
+        return Facts("native", tuple(said["protections"]), said["versions"], said["bytecode"])
 
     def spawn(self) -> Child:
         """Children are forked ahead, while the host is busy with other work."""
@@ -79,7 +64,7 @@ class NativeSandbox(Sandbox):
     def _fork(self) -> "_NativeChild":
         (their_reading, writing), (reading, their_writing) = os.pipe(), os.pipe()
         child = _NativeChild(self, next(self._numbers), reading, writing)
-        self.order(_FORK, child.number, [their_reading, their_writing])
+        self.order(FORK, child.number, [their_reading, their_writing])
         os.close(their_reading)
         os.close(their_writing)
         return child
@@ -87,7 +72,7 @@ class NativeSandbox(Sandbox):
     def order(self, letter: bytes, number: int, pipes: list[int] | None = None) -> None:
         """If the server has gone, that shows when its answer or its child is waited for."""
         with suppress(OSError):
-            socket.send_fds(self._control, [_ORDER.pack(letter, number)], pipes or [])
+            socket.send_fds(self._control, [b"%b%d" % (letter, number)], pipes or [])
 
     def hear(self) -> bytes:
         # A server that leaves with orders unread resets the connection; its last words come after that.
@@ -95,7 +80,7 @@ class NativeSandbox(Sandbox):
             with suppress(OSError):
                 if said := self._control.recv(2**16):
                     return said
-        raise SandboxError("The sandbox's fork server has stopped.")
+        raise SandboxError("The sandbox's fork server has stopped. Try again; if it keeps on, run `grader doctor`.")
 
 
 class _NativeChild(Child):
@@ -109,9 +94,11 @@ class _NativeChild(Child):
         os.set_blocking(writing, False)
 
     def greet(self) -> None:
-        if not (hello := self.receive(STARVED_S)):
+        hello = self.receive(STARVED_S) or b""
+        if hello[:1] != wire.HELLO:
             self.close()
-            raise SandboxError("The sandbox could not start a confined process.")
+            cause = hello[1:].decode() or "it was ended, or is not getting a core"
+            raise SandboxError(f"The sandbox could not start a confined process: {cause}. Run `grader doctor`.")
         self._clock = Clock(int(hello[1:]))
 
     def send(self, data: bytes) -> None:
@@ -143,13 +130,13 @@ class _NativeChild(Child):
 
     def ending(self) -> str:
         self._reaped = True
-        self._sandbox.order(_WAIT, self.number)
+        self._sandbox.order(WAIT, self.number)
         return ending_of(wire.decode(self._sandbox.hear()[1:]))
 
     def close(self) -> None:
         if not self._closed:
             self._closed = True
             if not self._reaped:
-                self._sandbox.order(_END, self.number)
+                self._sandbox.order(END, self.number)
             os.close(self._reading)
             os.close(self._writing)

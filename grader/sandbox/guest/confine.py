@@ -8,35 +8,75 @@ from . import kernel, landlock, paths, seccomp
 READING, WRITING = 3, 4
 """Where a child keeps its two pipes."""
 
+_NO_LANDLOCK = (
+    "This kernel has no Landlock, or has it switched off. Use Linux 5.13 or later with `landlock` in the boot option "
+    "`lsm=`, or run the grader as root, which needs no Landlock."
+)
+
 
 class Confinement:
-    """Landlock for files, seccomp for all else, and limits."""
+    """Landlock or a chroot for files, seccomp for all else, and limits.
 
-    protections = ("landlock", "seccomp", "limits")
+    In a container that holds nothing but the guest, it takes what the kernel has, and the host sees what that was.
+    """
 
-    def __init__(self, packages: list[str], memory_mb: int) -> None:
-        if not landlock.version():
-            raise OSError("this kernel has no Landlock, or has it switched off")
-        self._rules = landlock.ruleset(paths.readable(packages), listable=[paths.STANDARD_LIBRARY])
-        self._filter = seccomp.program([READING, WRITING])
+    def __init__(self, package_folders: list[str], memory_mb: int, contained: bool) -> None:
+        self.protections: list[str] = []
         self._server = os.getpid()
-        with open("/proc/self/statm") as sizes:
-            self._memory_bytes = int(sizes.read().split()[0]) * resource.getpagesize() + memory_mb * 2**20
+        self._rules, self._filter = None, b""
+        sizes = os.open("/proc/self/statm", os.O_RDONLY)
+        try:
+            self._filter = seccomp.program([READING, WRITING])
+            kernel.check_filtering()
+        except OSError:
+            self._filter = b""
+            if not contained:
+                raise
+        modules = paths.modules(package_folders)
+        if landlock.version():
+            readable = [*modules, *paths.shared_libraries(), "/dev/urandom", os.devnull]
+            self._rules = landlock.ruleset(readable, listable=[paths.STANDARD_LIBRARY])
+            self.protections.append("landlock")
+        elif not contained:
+            _enter_jail(modules)
+            self.protections.append("chroot")
+        self.protections += ["seccomp", "limits"] if self._filter else ["limits"]
+        held_bytes = int(os.read(sizes, 100).split()[0]) * resource.getpagesize()
+        os.close(sizes)
+        limits = {resource.RLIMIT_AS: held_bytes + memory_mb * 2**20, resource.RLIMIT_NOFILE: 64}
+        limits |= {resource.RLIMIT_CORE: 0} | ({} if self._filter else {resource.RLIMIT_NPROC: 0})
+        self._limits = [(limit, _within_hard(limit, most)) for limit, most in limits.items()]
         kernel.renounce_privileges()
 
     def enter(self, reading: int, writing: int) -> None:
         """`reading` and `writing` must both be above WRITING."""
-        kernel.die_with_parent(self._server)
-        landlock.restrict(self._rules)
         os.dup2(reading, READING)
         os.dup2(writing, WRITING)
-        os.dup2(0, 1)
-        os.dup2(0, 2)
-        os.closerange(WRITING + 1, 1024)
-        for limit, most in (
-            (resource.RLIMIT_AS, self._memory_bytes),
-            (resource.RLIMIT_NOFILE, 64),
-            (resource.RLIMIT_CORE, 0),
-        ):
+        kernel.die_with_parent(self._server)
+        if self._rules is not None:
+            landlock.restrict(self._rules)
+        # The server keeps a handful of descriptors, all of low numbers.
+        os.closerange(WRITING + 1, 64)
+        for limit, most in self._limits:
             resource.setrlimit(limit, (most, most))
-        kernel.filter_calls(self._filter)
+        if self._filter:
+            kernel.filter_calls(self._filter)
+
+
+def _within_hard(limit: int, most: int) -> int:
+    _, hard = resource.getrlimit(limit)
+    return most if hard == resource.RLIM_INFINITY else min(most, hard)
+
+
+def _enter_jail(modules: list[str]) -> None:
+    if os.geteuid():
+        raise OSError(_NO_LANDLOCK)
+    from . import jail
+
+    try:
+        jail.enter(modules)
+    except OSError as error:
+        raise OSError(
+            f"This kernel has no Landlock, and a chroot could not take its place ({error}). "
+            "Root needs the capabilities SYS_CHROOT, SETUID and SETGID, and room in the temporary folder."
+        ) from None

@@ -1,6 +1,7 @@
 """The few Linux calls that Python does not wrap."""
 
 import ctypes
+import errno
 import os
 import signal
 import struct
@@ -40,6 +41,12 @@ def renounce_privileges() -> None:
     _checked(_libc.capset, header.raw, struct.pack("6I", kept, kept, 0, 0, 0, 0))
     # Otherwise a crash would have the host's crash reporter write the child's memory to disk.
     _checked(_libc.prctl, _SET_DUMPABLE, 0, 0, 0, 0)
+
+
+def check_filtering() -> None:
+    """A kernel that has filters objects to the missing program, and any other to the request."""
+    if _libc.prctl(_SET_SECCOMP, ctypes.c_long(_SECCOMP_FILTER), None) and ctypes.get_errno() != errno.EFAULT:
+        raise OSError("This kernel has no seccomp filters. Use one built with them, and a Python that is not emulated.")
 
 
 def filter_calls(program: bytes) -> None:

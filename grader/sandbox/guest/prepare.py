@@ -17,7 +17,13 @@ def prepare(packages: list[str], package_folders: list[str]) -> tuple[Surroundin
     sys.path += package_folders
     versions = {"python": sys.version.split()[0]}
     for package in packages:
-        versions[package] = str(getattr(importlib.import_module(package), "__version__", "unknown"))
+        try:
+            versions[package] = str(getattr(importlib.import_module(package), "__version__", "unknown"))
+        except Exception as error:
+            problem = str(error).strip().rpartition("\n")[2]
+            raise ImportError(
+                f"The exercise needs {package}, which fails to import ({problem}). Reinstall it."
+            ) from None
     if "numpy" in packages:
         _warm_numpy()
     sys.path[:] = standard

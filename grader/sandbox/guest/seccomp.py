@@ -90,7 +90,7 @@ def _search(spans: list[tuple[int, list[Instruction]]]) -> list[Instruction]:
 def program(pipes: list[int]) -> bytes:
     machine = os.uname().machine
     if machine not in _MACHINES or struct.calcsize("P") != 8:
-        raise OSError(f"the system-call filter knows 64-bit Python on x86-64 and arm64, and this is {machine}")
+        raise OSError(f"This is {machine}, or a 32-bit Python. Use a 64-bit Python on x86-64 or arm64.")
     column, architecture = _MACHINES[machine]
     verdicts = {numbers[column]: verdict for numbers, verdict in _rules(pipes)}
     spans: list[tuple[int, list[Instruction]]] = []

@@ -1,8 +1,7 @@
-"""The fork server. It takes orders on a socket, and ends when the host's end of that socket closes.
+"""The fork server. Its standard input is a socket for orders, and it ends when the host's end of that closes.
 
-Orders are a letter and a child's number: FORK comes with the child's two pipes, END kills the child,
-and WAIT does so too and answers with how it ended. A child is reaped only then, so its process id
-cannot pass to a stranger while the host still uses it.
+FORK comes with the child's two pipes, END kills the child, and WAIT does so too and answers with how it ended.
+A child is reaped only then, so its process id cannot pass to a stranger while the host still uses it.
 """
 
 import _socket
@@ -11,24 +10,24 @@ import signal
 import struct
 from typing import NoReturn
 
-from . import child, wire
+from . import FORK, WAIT, child, wire
 from .confine import READING, WRITING, Confinement
 from .prepare import prepare, seed_globals
 from .surroundings import Surroundings
 
-FORK, END, WAIT = b"F", b"E", b"W"
-ORDER = struct.Struct("=cQ")
 
-
-def main(control_fd: int, packages: list[str], package_folders: list[str], memory_mb: int) -> NoReturn:
+def main(packages: list[str], package_folders: list[str], memory_mb: int, contained: bool) -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    control = _socket.socket(fileno=control_fd)
+    # If the host ignores this signal, that is inherited, and no child could be waited for.
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     # With these taken, no pipe arrives at a number that a child is about to move one to.
-    while os.open(os.devnull, os.O_RDONLY) < WRITING:
+    while os.dup(1) < WRITING:
         pass
+    control = _socket.socket(fileno=os.dup(0))
+    os.dup2(1, 0)
     try:
         surroundings, facts = prepare(packages, package_folders)
-        confinement = Confinement(packages, memory_mb)
+        confinement = Confinement(package_folders, memory_mb, contained)
     except Exception as error:
         control.send(wire.encode(wire.FAULT, str(error)))
         os._exit(1)
@@ -41,30 +40,34 @@ def main(control_fd: int, packages: list[str], package_folders: list[str], memor
 
 
 def _obey(control: _socket.socket, confinement: Confinement, surroundings: Surroundings) -> None:
-    children: dict[int, int] = {}
+    children: dict[bytes, int] = {}
     while True:
-        order, attached, _, _ = control.recvmsg(ORDER.size, _socket.CMSG_SPACE(8))
+        order, attached, _, _ = control.recvmsg(32, _socket.CMSG_SPACE(8))
         if not order:
             return
-        letter, number = ORDER.unpack(order)
+        letter, name = order[:1], order[1:]
         if letter == FORK:
             reading, writing = struct.unpack("2i", attached[0][2])
-            children[number] = fork(reading, writing, confinement, surroundings)
+            children[name] = _fork(reading, writing, confinement, surroundings)
             os.close(reading)
             os.close(writing)
         else:
-            os.kill(children[number], signal.SIGKILL)
-            _, status = os.waitpid(children.pop(number), 0)
+            os.kill(children[name], signal.SIGKILL)
+            _, status = os.waitpid(children.pop(name), 0)
             if letter == WAIT:
                 control.send(wire.encode(WAIT, os.waitstatus_to_exitcode(status)))
 
 
-def fork(reading: int, writing: int, confinement: Confinement, surroundings: Surroundings) -> int:
+def _fork(reading: int, writing: int, confinement: Confinement, surroundings: Surroundings) -> int:
     """Start a confined child on these pipes. Its first line gives its process id."""
     if pid := os.fork():
         return pid
     try:
-        confinement.enter(reading, writing)
+        try:
+            confinement.enter(reading, writing)
+        except (OSError, ValueError) as error:
+            os.write(WRITING, wire.FAULT + ascii(error).encode())
+            raise
         seed_globals()
         os.write(WRITING, b"%b%d\n" % (wire.HELLO, os.getpid()))
         child.serve(READING, WRITING, surroundings)
