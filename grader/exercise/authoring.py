@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import TYPE_CHECKING, Any, Self
 
+from grader.exercise.manifest import ONLY_GROUP
 from grader.sandbox.guest.wire import Array, Raised
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ class Case:
 
     def raises(self, kind: type[BaseException] | str) -> Self:
         """Expect this exception, or a subclass. Name a class that the learner defines in a string."""
+        if not isinstance(kind, str | type):
+            raise TypeError("raises() takes a class of exception, such as ValueError, or its name")
         self.pinned = {"": Raised([kind if isinstance(kind, str) else kind.__name__])}
         return self
 
@@ -75,6 +78,8 @@ class Check:
     """All that it needs or requires, directly or not."""
 
     def __post_init__(self) -> None:
+        if isinstance(self.needs, Check) or isinstance(self.requires, Check):
+            raise TypeError(f"check {self.id}: needs and requires are lists; put the check in [brackets]")
         direct = [*self.needs, *self.requires]
         if not all(isinstance(other, Check) for other in direct):
             raise TypeError(f"check {self.id}: needs and requires list checks, without quotes, defined above it")
@@ -84,8 +89,8 @@ class Check:
 def check(
     probe: str,
     *,
-    group: str,
     points: float,
+    group: str = ONLY_GROUP,
     about: str | None = None,
     needs: Sequence[Check] = (),
     requires: Sequence[Check] = (),
@@ -99,6 +104,7 @@ def check(
     """Make a check of a function that yields cases, given a `random.Random`. Its docstring is the title.
 
     probe: the function in `probes.py` that runs each case. The reference's result is what is expected.
+    group: its id in the manifest's [groups], if there are any.
     about: the learner's function that it tests, such as "Stack.push".
     needs: checks whose failure would explain this one's. It still runs, and may still earn its points.
     requires: checks without which it earns nothing.
@@ -136,15 +142,15 @@ def figure(*checks: Check) -> Callable[[Callable[..., "Figure"]], Drawing]:
 
 @dataclass(frozen=True, eq=False)
 class Mistake:
-    about: str
+    about: str | None
     title: str
     hint: str
     variants: tuple[dict[str, str], ...]
     says: str | None
 
 
-def mistake(about: str, title: str, hint: str, *variants: dict[str, str], says: str | None = None) -> Mistake:
-    """A known mistake in the function `about`. The variable that it is assigned to is its id.
+def mistake(about: str | None, title: str, hint: str, *variants: dict[str, str], says: str | None = None) -> Mistake:
+    """A known mistake in the function `about`, or None in a script. The variable that it is assigned to is its id.
 
     Each variant is one way to make it: a dict from text that occurs once in the reference to what replaces it.
     A learner is told of it if their code behaves as a variant does. Exceptions match if their messages do, apart

@@ -2,25 +2,26 @@
 
 import ast
 import hashlib
+import posixpath
+import re
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from grader.errors import ExerciseError
-from grader.exercise import MANIFEST, read_manifest
+from grader.exercise import MANIFEST, problems, read_manifest
 from grader.exercise.authoring import Check, Drawing, Mistake
-from grader.exercise.manifest import Manifest
+from grader.exercise.manifest import DEFINES, LOADING, LOADS, Manifest
 from grader.submission import Wanted
 
-LOADING = "loading"
-"""The group that every exercise has, and the ids of its two checks."""
-LOADS, DEFINES = "loads", "defines"
+__all__ = ["DEFINES", "LOADING", "LOADS", "Exercise", "authors_code", "blame", "load", "read_text", "run_file"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +30,11 @@ class Exercise:
     manifest: Manifest
     sha256: str
     reference: dict[str, str]
-    """The model solution's text, by the name that a learner's file has."""
+    """The model solution's text, by the name that a learner's file has. A practice copy has none."""
     probes_text: str
     probes: ast.Module
     data: dict[str, bytes]
+    """By the name that learner code opens."""
     checks: tuple[Check, ...]
     """In the rubric's order, advice included."""
     drawings: tuple[Drawing, ...]
@@ -50,7 +52,15 @@ class Exercise:
     @cached_property
     def handout(self) -> str:
         path = self.folder / "handout.md"
-        return _text(path) if path.exists() else f"# {self.title}\n"
+        return read_text(path) if path.exists() else f"# {self.title}\n"
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What each of its reports says."""
+        practice = self.manifest.practice
+        if practice and practice.hidden_points:
+            return (f"This practice copy leaves out hidden checks, worth {practice.hidden_points:g} more.",)
+        return ()
 
     @cached_property
     def max_score(self) -> float:
@@ -75,31 +85,39 @@ class Exercise:
 
 
 @contextmanager
-def authors_code(path: Path, where: str = "") -> Iterator[None]:
+def authors_code(path: Path) -> Iterator[None]:
     """Whatever the exercise's own code raises is its author's to fix, and never a learner's failure."""
     try:
         yield
-    except ExerciseError:
-        raise
-    except Exception as error:
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
-        place = ", ".join(filter(None, [str(path), lines and f"line {lines[-1]}", where]))  # type: ignore[list-item]
-        raise ExerciseError(f"{place}: {type(error).__name__}: {error}") from error
+    except (Exception, SystemExit) as error:
+        raise ExerciseError(blame(path, error)) from error
+
+
+def blame(path: Path, error: BaseException, *where: str) -> str:
+    """An exception, after the last line of that file that it passed."""
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+    message = str(error)
+    if isinstance(error, SyntaxError) and not lines:
+        lines, message = [error.lineno], error.msg
+    elif re.fullmatch(r"\w+\(\) takes 0 positional arguments but 1 was given", message):
+        message += "; a check takes `rng`, and case(...) takes its inputs by name"
+    place = ", ".join([str(path), *(f"line {line}" for line in lines[-1:]), *where])
+    return f"{place}: {type(error).__name__}: {message}"
 
 
 def load(folder: Path) -> Exercise:
     manifest = _manifest(folder)
-    if len(manifest.reference) != len(manifest.files):
-        raise ExerciseError(f"{folder / MANIFEST}: give `reference` one path for each of `files`.")
-    reference = {name: _text(folder / path) for name, path in zip(manifest.files, manifest.reference, strict=True)}
-    starters = {name: _text(path) for name in manifest.files if (path := folder / "starter" / name).exists()}
-    data = {name: _bytes(folder / name) for name in manifest.data}
-    code = {name: _text(folder / name) for name in ("probes.py", "rubric.py")}
-    code["mistakes.py"] = _text(folder / "mistakes.py") if (folder / "mistakes.py").exists() else ""
+    reference = {name: read_text(folder / path) for name, path in zip(manifest.files, manifest.reference, strict=False)}
+    starters = {name: read_text(path) for name in manifest.files if (path := folder / "starter" / name).exists()}
+    data = {_data_name(path): _bytes(folder / path) for path in manifest.data}
+    if len(data) < len(manifest.data):
+        raise ExerciseError(f"{folder / MANIFEST}: two files under `data` would have one name; rename one.")
+    code = {name: read_text(folder / name) for name in ("probes.py", "rubric.py")}
+    code["mistakes.py"] = read_text(folder / "mistakes.py") if (folder / "mistakes.py").exists() else ""
     with authors_code(folder / "probes.py"):
         probes = ast.parse(code["probes.py"], "probes.py")
-    rubric = _run(folder / "rubric.py", code["rubric.py"]).values()
-    mistakes = _run(folder / "mistakes.py", code["mistakes.py"]).items()
+    rubric = run_file(folder / "rubric.py", code["rubric.py"]).values()
+    mistakes = run_file(folder / "mistakes.py", code["mistakes.py"]).items()
     exercise = Exercise(
         folder=folder,
         manifest=manifest,
@@ -111,19 +129,33 @@ def load(folder: Path) -> Exercise:
         checks=tuple(dict.fromkeys(value for value in rubric if isinstance(value, Check))),
         drawings=tuple(value for value in rubric if isinstance(value, Drawing)),
         mistakes={name: value for name, value in mistakes if isinstance(value, Mistake)},
-        wanted=Wanted(manifest.files, manifest.names, starters),
+        wanted=Wanted(manifest.files, manifest.names, starters, tuple(name for name in data if name.endswith(".py"))),
     )
-    for file, problem in _problems(exercise):
+    for file, problem in problems.in_exercise(exercise, code):
         raise ExerciseError(f"{folder / file}: {problem}")
     return exercise
 
 
 def _manifest(folder: Path) -> Manifest:
     try:
-        return Manifest.model_validate(read_manifest(folder))
+        manifest = Manifest.model_validate(read_manifest(folder))
     except ValidationError as error:
-        problems = "; ".join(f"`{'.'.join(map(str, found['loc']))}`: {found['msg']}" for found in error.errors())
-        raise ExerciseError(f"{folder / MANIFEST}: {problems}.") from None
+        # A list whose only entry is refused is then called too short as well.
+        found = {detail["loc"][0]: problems.in_manifest(detail) for detail in reversed(error.errors())}
+        raise ExerciseError(f"{folder / MANIFEST}: {' Also, '.join(reversed(found.values()))}") from None
+    if manifest.practice:
+        return manifest
+    if not manifest.reference:
+        return manifest.model_copy(update={"reference": tuple(f"reference/{name}" for name in manifest.files)})
+    if len(manifest.reference) != len(manifest.files):
+        raise ExerciseError(f"{folder / MANIFEST}: give `reference` one path for each of `files`.")
+    return manifest
+
+
+def _data_name(path: str) -> str:
+    """A file from outside the exercise's folder goes by its last name."""
+    name = posixpath.normpath(path)
+    return posixpath.basename(name) if name.startswith(("../", "/")) else name
 
 
 def _bytes(path: Path) -> bytes:
@@ -133,59 +165,16 @@ def _bytes(path: Path) -> bytes:
         raise ExerciseError(f"{path}: {error.strerror}. The exercise needs this file.") from None
 
 
-def _text(path: Path) -> str:
-    with authors_code(path):
+def read_text(path: Path) -> str:
+    try:
         return _bytes(path).decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError:
+        raise ExerciseError(f"{path}: it is not UTF-8; save it as that.") from None
 
 
-def _run(path: Path, text: str) -> dict[str, Any]:
-    names: dict[str, Any] = {"__name__": path.stem, "__file__": str(path)}
+def run_file(path: Path, text: str) -> dict[str, Any]:
+    # Standard output may be carrying a report.
+    names: dict[str, Any] = {"__name__": path.stem, "__file__": str(path), "print": partial(print, file=sys.stderr)}
     with authors_code(path):
         exec(compile(text, str(path), "exec"), names)
     return names
-
-
-def _problems(exercise: Exercise) -> Iterator[tuple[str, str]]:
-    manifest = exercise.manifest
-    for check in exercise.checks:
-        for problem in _check_problems(exercise, check):
-            yield "rubric.py", f"check {check.id}: {problem}"
-    for group in manifest.groups:
-        if group == LOADING:
-            yield MANIFEST, "the group `loading` is built in; remove it, and set `loading_points`."
-        if not any(check.group == group for check in exercise.checks):
-            yield MANIFEST, f"the group `{group}` has no check; write one in rubric.py, or remove the group."
-    if not manifest.groups:
-        yield MANIFEST, "list at least one group under [groups]."
-    if exercise.pass_mark > exercise.max_score:
-        yield MANIFEST, f"`pass_mark` is in points; lower it to {exercise.max_score:g} or less."
-    if any(check.hidden for drawing in exercise.drawings for check in drawing.checks):
-        yield "rubric.py", "a figure would show a hidden check; draw it from a visible one."
-    for name, mistake in exercise.mistakes.items():
-        if not any(check.about == mistake.about for check in exercise.checks):
-            yield (
-                "mistakes.py",
-                f"mistake {name}: no check has about={mistake.about!r}; use the same name in both.",
-            )
-        if not mistake.variants or not all(map(exercise.edited_reference, mistake.variants)):
-            yield (
-                "mistakes.py",
-                f"mistake {name}: each variant must replace text that occurs once in the reference.",
-            )
-
-
-def _check_problems(exercise: Exercise, check: Check) -> Iterator[str]:
-    if not check.title:
-        yield "give it a docstring, which is its title."
-    if check.id in (LOADS, DEFINES):
-        yield "that name is a built-in check's; choose another."
-    if check.probe not in exercise.probe_functions:
-        yield f"probes.py has no function {check.probe!r}; name one, in quotes."
-    if check.group is not None and check.group not in exercise.manifest.groups:
-        yield f"add its group {check.group!r} to [groups] in {MANIFEST}."
-    if check.group is not None and not (isinstance(check.points, int | float) and 0 < check.points < 1e6):
-        yield "give it more than 0 points, or make it @advice."
-    if not check.depends_on <= set(exercise.checks):
-        yield "it needs a check whose name a later one has taken; rename one of the two."
-    if not check.hidden and any(other.hidden for other in check.depends_on):
-        yield "a visible check cannot need a hidden one; hide both, or neither."

@@ -3,11 +3,11 @@
 import importlib.util
 import marshal
 from collections.abc import Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 
 from grader.exercise import Exercise
 from grader.sandbox import Facts, Sandbox
-from grader.sandbox.channel import Channel
+from grader.sandbox.channel import Channel, Stopped
 from grader.sandbox.guest import wire
 
 TRUSTED_LIMIT_S = 10
@@ -20,15 +20,10 @@ class Bench:
         probes: str | bytes = exercise.probes_text
         if facts.bytecode == importlib.util.MAGIC_NUMBER:
             probes = marshal.dumps(compile(exercise.probes, "probes.py", "exec"))
-        self._setup = wire.encode(
-            wire.SETUP,
-            {
-                "probes": probes,
-                "names": list(exercise.manifest.names),
-                "ignored_imports": list(exercise.manifest.ignored_imports),
-                "data": exercise.data,
-            },
-        )
+        manifest = exercise.manifest
+        self._settings = {"names": [*manifest.names], "ignored_imports": [*manifest.ignored_imports]}
+        script = {"script": True} if manifest.script else {}
+        self._setup = wire.encode(wire.SETUP, {"probes": probes, "data": exercise.data, **self._settings, **script})
 
     def open(self, requests: bytes) -> Channel:
         """A fresh child that holds the probes, and has been sent these requests."""
@@ -39,31 +34,46 @@ class Bench:
 
     def start_trusted(self, programs: Sequence[tuple[Mapping[str, str], Sequence[bytes]]]) -> "TrustedRun":
         """Start the exercise's own programs, each with its jobs, in one child that no learner's code shares."""
-        requests = [
-            wire.encode(wire.TRUSTED_LOAD, [[name, text, []] for name, text in files.items()]) + b"".join(jobs)
-            for files, jobs in programs
-        ]
-        return TrustedRun(self.open(b"".join(requests)), [len(jobs) for _, jobs in programs])
+        channel = self.open(b"".join(trusted_load(files) + b"".join(jobs) for files, jobs in programs))
+        return TrustedRun(self, channel, [len(jobs) for _, jobs in programs])
+
+    def fault_in_setup(self) -> wire.Raised | None:
+        """What the top level of probes.py or of a companion raises. A child that is set up with it just ends."""
+        data = self.exercise.data
+        modules = {name: text.decode(errors="replace") for name, text in data.items() if name.endswith(".py")}
+        others = {name: content for name, content in data.items() if name not in modules}
+        with closing(Channel(self._sandbox.spawn())) as channel, suppress(Stopped):
+            channel.send(wire.encode(wire.SETUP, {"probes": "", "data": others, **self._settings}))
+            channel.resume()
+            for name, text in (modules | {"probes.py": self.exercise.probes_text}).items():
+                channel.send(trusted_load({name: text} | modules))
+                if isinstance(said := wire.decode(channel.reply(wire.TRUSTED_LOAD, TRUSTED_LIMIT_S)), wire.Raised):
+                    return said
+        return None
+
+
+def trusted_load(files: Mapping[str, str]) -> bytes:
+    return wire.encode(wire.TRUSTED_LOAD, [[name, text, []] for name, text in files.items()])
 
 
 class TrustedRun:
-    def __init__(self, channel: Channel, job_counts: list[int]) -> None:
-        self._channel, self._job_counts = channel, job_counts
+    def __init__(self, bench: Bench, channel: Channel, job_counts: list[int]) -> None:
+        self.bench, self._channel, self._job_counts = bench, channel, job_counts
+        self._limit_s = max(TRUSTED_LIMIT_S, bench.exercise.manifest.limits.check_s)
         self.close = channel.close
-        self.answered = 0
+        self.loaded = self.answered = 0
 
     def finish(self) -> list[tuple[object, list[bytes]]]:
         """For each program, what its load gave and its answers. Raises Stopped."""
         with closing(self._channel):
-            return [
-                (
-                    wire.decode(self._channel.reply(wire.TRUSTED_LOAD, TRUSTED_LIMIT_S)),
-                    [self._answer() for _ in range(count)],
-                )
-                for count in self._job_counts
-            ]
+            return [(self._load(), [self._answer() for _ in range(count)]) for count in self._job_counts]
+
+    def _load(self) -> object:
+        said = wire.decode(self._channel.reply(wire.TRUSTED_LOAD, self._limit_s))
+        self.loaded += 1
+        return said
 
     def _answer(self) -> bytes:
-        answer = self._channel.reply(wire.JOB, TRUSTED_LIMIT_S)
+        answer = self._channel.reply(wire.JOB, self._limit_s)
         self.answered += 1
         return answer

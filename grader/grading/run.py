@@ -39,7 +39,11 @@ class Run:
         self.channel: Channel | None = None
         """The child that took the last job, if it is still alive."""
         self._bench, self._limits = bench, bench.exercise.manifest.limits
-        self._files = [[file.name, file.text, [first for _, first in file.cells]] for file in submission.files]
+        self._files = [
+            [file.name, file.text, [first for _, first in file.cells]]
+            for file in submission.files
+            if file.name not in bench.exercise.data
+        ]
         self._skip: set[tuple[str, int]] = set()
         self._only_needed = False
         self._failed_loads = 0
@@ -53,7 +57,8 @@ class Run:
 
     def start(self, tasks: Sequence[Task]) -> None:
         """In a fresh child. It works while the host does something else."""
-        self._waiting = {task.job: task for task in tasks}
+        # A child that holds hidden inputs must not answer again for a visible check that has the same cases.
+        self._waiting = {task.job: task for task in tasks if task.job not in self.answers}
         self._open()
 
     def finish(self) -> None:
