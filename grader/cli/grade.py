@@ -52,7 +52,7 @@ def command(
     """
     destinations = _destinations(path, formats or ("text",), outputs)
     try:
-        grader = Grader(exercise, sandbox)
+        grader = Grader(exercise, sandbox, consent=lambda problem: _consent(path, problem))
     except UnknownExercise:
         raise
     except ExerciseError as error:
@@ -70,6 +70,12 @@ def command(
             report = grader.grade_path(path, seed)
             _write(report, destinations, verbose)
     sys.exit(report.exit_code)
+
+
+def _consent(path: Path, problem: str) -> bool:
+    from grader.cli.consent import may_run_unconfined
+
+    return may_run_unconfined(path, problem)
 
 
 def _destinations(graded: Path, formats: tuple[str, ...], outputs: tuple[Path, ...]) -> list[tuple[str, Path | None]]:

@@ -3,6 +3,7 @@
 This module imports little, so that a sandbox can start up while the host loads Pydantic and the exercise.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Self
 
 from grader.errors import GraderError, Rejected, SandboxError
 from grader.exercise import find_folder, load_exercise, read_manifest
-from grader.sandbox import Needs, Sandbox, open_sandbox
+from grader.sandbox import Needs, Sandbox, Unavailable, open_sandbox
 
 if TYPE_CHECKING:
     from grader.exercise import Exercise
@@ -25,10 +26,20 @@ KEPT_KEYS = 4
 
 
 class Grader:
-    """An exercise and a warm sandbox, for any number of submissions. One thread may use it at a time."""
+    """An exercise and a warm sandbox, for any number of submissions. One thread may use it at a time.
 
-    def __init__(self, exercise: "str | PathLike[str] | Exercise" = "perceptron", sandbox: str = "auto") -> None:
+    If `auto` finds no sandbox, `consent` is told why, and says whether to go on without one.
+    """
+
+    def __init__(
+        self,
+        exercise: "str | PathLike[str] | Exercise" = "perceptron",
+        sandbox: str = "auto",
+        *,
+        consent: Callable[[str], bool] | None = None,
+    ) -> None:
         self._kind = sandbox
+        self._consent = consent if sandbox == "auto" else None
         self._sandbox: Sandbox | None = None
         self._bench: Bench | None = None
         self._keys: dict[int, Key] = {}
@@ -37,7 +48,7 @@ class Grader:
             return
         folder = find_folder(exercise)
         # A fault here is met again, and explained, when the exercise loads or the sandbox is proved.
-        with suppress(SandboxError, TypeError, ValueError, AttributeError):
+        with suppress(SandboxError, OSError, TypeError, ValueError, AttributeError):
             self._sandbox = open_sandbox(sandbox, Needs.of(read_manifest(folder)))
         try:
             self.exercise = load_exercise(folder)
@@ -64,13 +75,23 @@ class Grader:
         from grader.grading.bench import Bench
 
         if self._bench is None:
-            self._sandbox = self._sandbox or open_sandbox(self._kind, Needs.of(self.exercise.manifest.model_dump()))
             try:
+                self._sandbox = self._sandbox or open_sandbox(self._kind, Needs.of(self.exercise.manifest.model_dump()))
                 self._bench = Bench(self.exercise, self._sandbox, self._sandbox.prove())
-            except SandboxError:
+            except OSError as error:
                 self.close()
-                raise
+                raise SandboxError(f"The sandbox could not start: {error}. Run `grader doctor`.") from None
+            except BaseException as error:
+                self.close()
+                if not (isinstance(error, Unavailable) and self._consents(str(error))):
+                    raise
+                self._kind = "none"
+                return self.bench()
         return self._bench
+
+    def _consents(self, problem: str) -> bool:
+        ask, self._consent = self._consent, None
+        return bool(ask and ask(problem))
 
     def grade(self, submission: "Submission", seed: int | None = None) -> "Report":
         """Always a report. Without a seed, it comes from the code, so the same code gets the same report."""
@@ -86,6 +107,8 @@ class Grader:
             except SandboxError as error:
                 problem = str(error)
                 self.close()
+                if isinstance(error, Unavailable):
+                    break
             except GraderError as error:
                 problem = str(error)
                 break
