@@ -36,9 +36,9 @@ def _for_moodle(outcome: Outcome, folder: Folder) -> Members:
     downloaded = {who.id: who for who in outcome.download.learners if outcome.download.layout == "Moodle"}
     targets = {id: (who.name, id) for id, who in downloaded.items() if id.isdecimal()}
     if outcome.filled and outcome.book and outcome.book.lms == "Moodle":
-        groups = {grade.id for seat, grade in outcome.filled.seats if seat.ids[0] != grade.id}
-        targets = {id: target for id, target in targets.items() if id not in groups}
-        targets |= {seat.ids[0]: (seat.name, grade.id) for seat, grade in outcome.filled.seats}
+        seats = {seat.ids[0]: (seat.name, grade.id) for seat, grade in outcome.filled.seats}
+        if not downloaded or any(participant != id for participant, (_, id) in seats.items()):
+            targets = seats
     for participant, (name, id) in targets.items():
         own = downloaded[id].parts if participant == id and id in downloaded else []
         made = f"{re.sub(r'^[.~]|[_/]', ' ', name)}_{participant}_assignsubmission_file"

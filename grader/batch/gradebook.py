@@ -83,6 +83,8 @@ def _match(book: Gradebook, grades: Sequence[Grade], source: str) -> tuple[dict[
     groups = _index([_name_key(seat.group) for seat in book.seats])
     names = _index([_name_key(seat.name) for seat in book.seats])
     namesakes = Counter(_name_key(grade.name) for grade in grades)
+    # Moodle names a group's work by the group's id, which may equal some participant's.
+    in_groups = own and any(name in groups for name in namesakes)
     # One learner's student number may be another's LMS id: the column that fits the class best decides.
     best = max(columns, key=lambda column: sum(grade.id in column for grade in grades))
 
@@ -91,14 +93,14 @@ def _match(book: Gradebook, grades: Sequence[Grade], source: str) -> tuple[dict[
     for grade in grades:
         name = _name_key(grade.name)
         if own:
-            seats = groups.get(name) or columns[0].get(grade.id, [])
+            seats = groups.get(name, []) if in_groups else columns[0].get(grade.id, [])
         elif internal or not (seats := best.get(grade.id, [])):
             ids = grade.aliases if internal else (grade.id, *grade.aliases)
             seats = sorted({seat for id in ids for seat in folded.get(id.casefold(), [])})
         if not seats and source == "Brightspace" and not grade.aliases and namesakes[name] == 1:
             seats = names.get(name, [])  # Its download and its export have no id in common.
             by_name.append(grade)
-        if (own and name in groups) or len({book.seats[seat].ids for seat in seats}) == 1:
+        if in_groups or len({book.seats[seat].ids for seat in seats}) == 1:
             for seat in seats:
                 claims.setdefault(seat, []).append(grade)
     return {seat: found[0] for seat, found in claims.items() if len(found) == 1}, by_name

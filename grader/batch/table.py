@@ -62,7 +62,7 @@ def read_table(data: bytes, shown: str, is_header: Callable[[set[str]], bool], e
 
 def _table(lines: list[str], start: int, delimiter: str, shown: str) -> Table:
     padded = f"{delimiter} " in re.sub(r'"[^"]*"', "", lines[start])
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=padded, strict=not padded)
+    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=padded, strict=True)
     rows, line = [], start + 1
     try:
         for cells in reader:

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 from grader.errors import Rejected
 from grader.intake import code
-from grader.intake.choose import Chooser, is_named
+from grader.intake.choose import Chooser, is_copy, is_named
 from grader.intake.entries import Budget, Entry, in_memory, list_folder, on_disk
 from grader.intake.helpers import with_helpers
 from grader.intake.shelf import CODE_SUFFIX, ZIP_MARKS, Beside, Shelf
@@ -58,7 +58,7 @@ def _read_one(shelf: Shelf, wanted: Wanted, closing: ExitStack) -> Submission:
         return _read_many(Shelf(shelf.members(entry), shelf.budget, closing), wanted)
     chooser = Chooser(shelf, wanted)
     main = shelf.read(entry)
-    if any(file.name.endswith(".py") for file in shelf.written):
+    if any(_could_be_main(file, wanted) for file in shelf.written):
         main = chooser.main()
     elif not (CODE_SUFFIX.search(entry.path) or main.cells or not main.text.strip() or _STATEMENT.search(main.text)):
         raise Rejected(f"{entry.path} holds no Python. Hand in your {wanted.files[0]}.")
@@ -70,6 +70,11 @@ def _read_one(shelf: Shelf, wanted: Wanted, closing: ExitStack) -> Submission:
     if isinstance(shelf, Beside):
         _refuse_the_work_of_others(submission, entry, wanted)
     return submission
+
+
+def _could_be_main(file: SourceFile, wanted: Wanted) -> bool:
+    defines = file.name.endswith(".py") and not code.defined(file.text).isdisjoint(wanted.names)
+    return defines or is_copy(file.name, wanted.files[0])
 
 
 def _around(main: SourceFile, chooser: Chooser) -> Submission:

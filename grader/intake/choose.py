@@ -10,6 +10,7 @@ from grader.intake.shelf import CODE_SUFFIX, Shelf, cannot_tell, listed, plain_n
 from grader.submission import SourceFile, Wanted
 
 _WORD = re.compile(r"[^\W\d_]+")
+_OTHER_ARCHIVE = re.compile(r"\.(?:rar|7z|tgz|tar(?:\.\w+)?)$", re.IGNORECASE)
 _NOT_THE_WORK = {"test", "tests", "conftest", "setup", "old", "backup", "bak", "draft", "checkpoint"}
 
 
@@ -144,5 +145,7 @@ def _is_renamed(path: str, name: str) -> bool:
 
 
 def _holds_code(entry: Entry, name: str) -> bool:
+    """An archive that we cannot open counts, so that its refusal is heard."""
     stem = posixpath.basename(name).removesuffix(".py").lower()
-    return bool(CODE_SUFFIX.search(entry.path)) or entry.name.lower() in (stem, f"{stem}.txt")
+    suffix = CODE_SUFFIX.search(entry.path) or _OTHER_ARCHIVE.search(entry.path)
+    return bool(suffix) or entry.name.lower() in (stem, f"{stem}.txt")

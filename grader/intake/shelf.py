@@ -23,6 +23,8 @@ from grader.submission import SourceFile
 MAX_CODE_BYTES = 2 * MB
 MAX_NOTEBOOK_BYTES = 100 * MB
 MAX_FILES_READ = 2_000
+MAX_CODE_READ_BYTES = 16 * MB
+MAX_ZIPS = 200
 
 ZIP_MARKS = (b"PK\3\4", b"PK\5\6")
 CODE_SUFFIX = re.compile(r"(?:\.(?:py[w3]?|ipynb)){1,2}(?:\.(?:txt|json))?$", re.IGNORECASE)
@@ -49,15 +51,18 @@ class Shelf:
         """What the notebooks that were read so far write."""
         self.problems: list[str] = []
         self._closing = closing
+        self._code_bytes = 0
         self._read: dict[Entry, SourceFile] = {}
 
     def read(self, entry: Entry) -> SourceFile:
         if entry not in self._read:
-            if len(self._read) >= MAX_FILES_READ:
-                raise OverLimit(f"There are over {MAX_FILES_READ:,} Python files here. Hand in only your own.")
-            file, *written = self._files_in(entry)
-            self._read[entry] = file
-            self.written += written
+            files = self._files_in(entry)
+            self._read[entry] = files[0]
+            self.written += files[1:]
+            self._code_bytes += sum(len(file.text) for file in files)
+            if len(self._read) + len(self.written) > MAX_FILES_READ or self._code_bytes > MAX_CODE_READ_BYTES:
+                limit = f"{MAX_FILES_READ:,} files or {MAX_CODE_READ_BYTES // MB} MB"
+                raise OverLimit(f"There is over {limit} of Python here. Hand in only your own code.")
         return self._read[entry]
 
     def try_read(self, entry: Entry) -> SourceFile | None:
@@ -83,8 +88,11 @@ class Shelf:
 
     def open_zips(self) -> None:
         """Put the members of each zip in its place, as if the zip were a folder."""
+        count = 0
         for _ in range(MAX_ZIP_DEPTH):
             zips = [entry for entry in self.entries if entry.path.lower().endswith(".zip")]
+            if (count := count + len(zips)) > MAX_ZIPS:
+                raise OverLimit(f"There are over {MAX_ZIPS} zips here. Hand in one zip of your files.")
             self.entries = [entry for entry in self.entries if not entry.path.lower().endswith(".zip")]
             for entry in zips:
                 try:

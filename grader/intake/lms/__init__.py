@@ -56,7 +56,9 @@ def _usable(items: list[Item], outside: Download) -> list[Item]:
 def _from_an_lms(items: list[Item], canvas_ids: Collection[str]) -> Download | None:
     """The first layout that fits more of the items than could be learners without it."""
     read_canvas = partial(canvas.read, known_ids=canvas_ids)
-    for read in (gradescope.read, moodle.read, brightspace.read, blackboard.read, read_canvas):
+    if (download := gradescope.read(items)).learners:
+        return download
+    for read in (moodle.read, brightspace.read, blackboard.read, read_canvas):
         download = read(items)
         strays = {path for path, fate, _ in download.others if fate == "not understood"}
         rivals = sum(plain.id_of(item) is not None for item in items if item.path in strays)

@@ -35,6 +35,9 @@ def wrapper(items: list[Item], wanted: Wanted) -> Item | None:
     if len(works) != 1 or works[0].entry:
         return None
     inside = [item for item in works[0].children() if id_of(item)]
-    own = any(item.entry and is_copy(item.name, wanted.files[0]) for item in inside)
-    beside_others = sum(not item.entry for item in inside) > 3 or len(inside) > 10
-    return works[0] if inside and (beside_others or not own) else None
+    main = wanted.files[0]
+    if sum(bool(item.entry) and is_copy(item.name, main) for item in inside) != 1:
+        return works[0] if inside else None
+    # That file is the one learner's work, or else a starter that was left among the class's.
+    others = sum(any(is_copy(entry.path, main) for entry in item.files()) for item in inside)
+    return works[0] if others > 1 or sum(bool(item.entry) for item in inside) > 10 else None
