@@ -14,7 +14,9 @@ def render(report: Report) -> str:
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",
-        "extra_data": report.model_dump(include={"status", "exercise", "exercise_sha256", "seed", "sandbox"}),
+        "extra_data": report.model_dump(
+            include={"status", "exercise", "exercise_sha256", "seed", "sandbox", "protections"}
+        ),
     }
     # Gradescope has no state for "nothing to grade", and shows our message only beside a score. The grader's
     # own failure gets none, so that it is never recorded as the learner's zero.

@@ -6,6 +6,7 @@ are rendered once and remembered.
 
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
+from textwrap import dedent
 from typing import NamedTuple
 
 from markupsafe import Markup, escape
@@ -89,7 +90,8 @@ def _excerpt(report: Report, finding: Finding) -> Block | None:
     for cell, first, lines in _cells(file):
         if 0 <= (index := finding.line - first) < len(lines):
             start = max(0, index - _CONTEXT_LINES)
-            return Block(cell, start + 1, _items(lines[start : index + _CONTEXT_LINES], {index - start: ""}))
+            near = dedent("\n".join(lines[start : index + _CONTEXT_LINES])).split("\n")
+            return Block(cell, start + 1, _items(near, {index - start: ""}))
     return None
 
 
