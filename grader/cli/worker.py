@@ -21,6 +21,6 @@ def command(data: Path, workers: int | None, folders: tuple[str, ...], sandbox: 
     It needs the server's release and the server's --exercise folders.
     """
     with serve.needs_extra():
-        from grader.service import server
+        from grader.service import pool
 
-    server.work(data, workers, folders, sandbox, click.echo)
+    pool.work(data, workers, folders, sandbox, click.echo)

@@ -1,7 +1,7 @@
 """Assignments, and the exceptions that staff make for one learner."""
 
 import time
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Any, Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -58,6 +58,7 @@ class Assignment(NamedTuple):
 
 
 def timestamp(moment: datetime | None, zone: ZoneInfo) -> float | None:
+    """A deadline of 23:59 includes that whole minute, so that work shown as 23:59 is never late."""
     if moment is None:
         return None
     if moment.tzinfo is None:
@@ -67,7 +68,7 @@ def timestamp(moment: datetime | None, zone: ZoneInfo) -> float | None:
                 f"The clocks change in {zone.key} around {moment:%H:%M on %Y-%m-%d}, so that time comes "
                 "twice or not at all. Choose another."
             )
-    return moment.astimezone(UTC).timestamp()
+    return moment.timestamp() + (0 if moment.second else 59.999)
 
 
 def create(course: Course, db: sa.Connection, new: NewAssignment) -> None:

@@ -1,17 +1,21 @@
 """The queue, which is DBOS's, in the service's own database.
 
-A job holds only ids, and is safe to run twice. Each learner is a partition that runs one job at a
-time, and DBOS picks among partitions at random, so slow files keep only their own author waiting.
+A job is a turn: it grades one learner's waiting files, or a part of a regrade, for a moment, and then
+puts what is left at the back of the queue. A learner has one job at a time, so their slow files hold
+one worker at most. Jobs hold only ids, and are safe to run twice.
 """
 
 import logging
 import time
+import uuid
+from typing import Literal
 
 import sqlalchemy as sa
-from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer
+from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer, EnqueueOptions
 
 from grader.service.database import Database
 
+Kind = Literal["person", "regrade"]
 NAME = "grader"
 QUEUE = "grading"
 # By default DBOS hashes the code for this, and an upgrade would strand every waiting job.
@@ -27,6 +31,7 @@ def worker_config(database: Database) -> DBOSConfig:
     return {
         "name": NAME,
         "application_version": VERSION,
+        "executor_id": str(uuid.uuid4()),  # under a shared name, each start would take over all running jobs
         "system_database_engine": database.engine,
         "system_database_url": database.url,
         "serializer": DBOSPortableJSONSerializer(),  # the default is pickle
@@ -52,28 +57,17 @@ class Jobs:
         logging.getLogger("dbos").setLevel(logging.WARNING)
         DBOS.migrate(self._url)
         # A process takes only the job that it can start, so none waits behind a slow one.
-        self._client.register_queue(QUEUE, worker_concurrency=1, partition_concurrency=1, polling_interval_sec=_POLL_S)
+        self._client.register_queue(QUEUE, worker_concurrency=1, polling_interval_sec=_POLL_S)
 
-    def grade(self, db: sa.Connection, submission_id: int, person_id: int) -> None:
-        self._add(db, "grade", f"person-{person_id}", submission_id)
-
-    def regrade(self, db: sa.Connection, regrade_id: int, after: int) -> None:
-        """All regrades share one partition, so they never hold more than one worker."""
-        self._add(db, "regrade", "regrades", regrade_id, after)
-
-    def _add(self, db: sa.Connection, job: str, partition: str, *ids: int) -> None:
-        self._client.enqueue_in_transaction(
-            db,
-            {
-                "queue_name": QUEUE,
-                "workflow_name": job,
-                # Padded, because DBOS orders the jobs of one instant by this text.
-                "workflow_id": "-".join([job, *(f"{number:010}" for number in ids)]),
-                "queue_partition_key": partition,
-                "app_version": VERSION,
-            },
-            *ids,
-        )
+    def add(self, db: sa.Connection, kind: Kind, subject_id: int, first_submission_id: int) -> None:
+        """Within the caller's transaction. Adding the same job again does nothing."""
+        options: EnqueueOptions = {
+            "queue_name": QUEUE,
+            "workflow_name": "turn",
+            "workflow_id": f"{kind}-{subject_id}-{first_submission_id}",
+            "app_version": VERSION,
+        }
+        self._client.enqueue_in_transaction(db, options, kind, subject_id)
 
     def keep(self, job_id: str) -> None:
         """Show that a job's worker is alive: this moves the job's `updated_at`."""

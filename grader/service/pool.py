@@ -3,13 +3,18 @@
 import logging
 import multiprocessing
 import os
+import signal
+import sys
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 from queue import SimpleQueue
 
 from grader.errors import GraderError
+from grader.service.database import Database, explained, locate
 
 _RETRY_S = 5
 _GRACE_S = 3
@@ -22,8 +27,24 @@ def default_size() -> int:
     return min(os.cpu_count() or 1, 7) + 1
 
 
-def start_logging() -> None:
+def prepare_process() -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+
+
+def work(data: Path, size: int | None, folders: Sequence[str], sandbox: str, say: Callable[[str], None]) -> None:
+    """What `grader worker` does."""
+    prepare_process()
+    with explained(), suppress(KeyboardInterrupt):
+        database = Database(locate(data))
+        if not database.settings():
+            say("Waiting for `grader serve` to set up the database.")
+        while "edition" not in database.settings():
+            time.sleep(0.5)
+        size = size or default_size()
+        with workers(size, database.url, folders, sandbox):
+            say(f"Grading with {size} workers. Ctrl-C stops them.")
+            threading.Event().wait()
 
 
 @contextmanager

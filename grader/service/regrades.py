@@ -65,7 +65,7 @@ def start(course: Course, db: sa.Connection, assignment: Assignment, author: Per
         "created_at": time.time(),
     }
     regrade_id: int = db.execute(sa.insert(regrades).returning(regrades.c.id), values).scalar_one()
-    course.jobs.regrade(db, regrade_id, 0)
+    course.jobs.add(db, "regrade", regrade_id, 0)
     return regrade_id
 
 
@@ -103,7 +103,7 @@ def record(db: sa.Connection, regrade_id: int, submission_id: int, report: Repor
     if find(db, regrade_id, lock=True).done_up_to < submission_id:
         submissions.add_result(db, submission_id, report, regrade_id)
         _update(db, regrade_id, done_up_to=submission_id)
-    db.execute(sa.update(_work).filter_by(id=submission_id), {"tries": 0})
+    db.execute(submissions.UPDATE, {"target": submission_id, "tries": 0})
 
 
 def plan(db: sa.Connection, assignment: Assignment, regrade: Row, never_lower: bool) -> Plan:
@@ -166,7 +166,7 @@ def apply(db: sa.Connection, assignment: Assignment, regrade_id: int, never_lowe
         if target not in kept
     ]
     if rows:
-        db.execute(sa.update(_work).where(_work.c.id == sa.bindparam("target")), rows)
+        db.execute(submissions.UPDATE, rows)
     _update(db, regrade_id, state="applied", never_lower=never_lower, changes=changes)
 
 

@@ -1,11 +1,7 @@
-"""What `grader serve` and `grader worker` do."""
+"""What `grader serve` does."""
 
 import gc
-import signal
 import socket
-import sys
-import threading
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -19,8 +15,6 @@ from grader.service.course import Course, edition, install
 from grader.service.database import Database, explained, locate
 from grader.service.jobs import Jobs
 from grader.service.web.app import create_app
-
-Say = Callable[[str], None]
 
 
 def open_course(database: Database, folders: Sequence[str], url: str) -> Course:
@@ -46,9 +40,9 @@ def serve(
     folders: Sequence[str],
     sandbox: str,
     with_demo: bool,
-    say: Say,
+    say: Callable[[str], None],
 ) -> None:
-    _prepare()
+    pool.prepare_process()
     with explained(), _bind(host, port) as listener:
         shown = {"0.0.0.0": "localhost", "::": "localhost"}.get(host, f"[{host}]" if ":" in host else host)
         database = Database(locate(data, create=True))
@@ -64,6 +58,7 @@ def serve(
                 access_log=False,  # a sign-in link is a path
                 server_header=False,
                 ws="none",
+                lifespan="off",
                 timeout_keep_alive=75,
                 timeout_graceful_shutdown=10,
             )
@@ -77,20 +72,6 @@ def serve(
                 say("`grader serve --new-link` prints a new sign-in link for the instructor.")
             gc.freeze()  # a class's page makes many objects, and each collection would walk the libraries'
             uvicorn.Server(config).run([listener])
-
-
-def work(data: Path, workers: int | None, folders: Sequence[str], sandbox: str, say: Say) -> None:
-    _prepare()
-    with explained(), suppress(KeyboardInterrupt):
-        database = Database(locate(data))
-        if not database.settings():
-            say("Waiting for `grader serve` to set up the database.")
-        while "edition" not in database.settings():
-            time.sleep(0.5)
-        size = workers or pool.default_size()
-        with pool.workers(size, database.url, folders, sandbox):
-            say(f"Grading with {size} workers. Ctrl-C stops them.")
-            threading.Event().wait()
 
 
 def new_link(data: Path, url: str | None) -> str:
@@ -110,11 +91,6 @@ def _first_link(course: Course) -> list[tuple[str, str]]:
     with course.database.write() as db:
         instructor = accounts.first_instructor(db)
         return [(instructor.name, accounts.link(course.url, accounts.issue(db, instructor.id, "link")))]
-
-
-def _prepare() -> None:
-    pool.start_logging()
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
 
 
 def _bind(host: str, port: int) -> socket.socket:

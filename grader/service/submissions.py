@@ -24,11 +24,14 @@ UPLOAD_MB_PER_DAY = 200
 MAX_WAITING = 60
 TOO_LARGE = f"An upload may be {MAX_UPLOAD_MB} MB at most. Hand in only your code, without data or outputs."
 
-_LOCK_PERSON = sa.select(people.c.id).where(people.c.id == sa.bindparam("person")).with_for_update()
+_LOCK_PERSON = sa.select(people.c.id).where(people.c.id == sa.bindparam("person")).with_for_update(key_share=True)
+_QUEUED = sa.select(submissions.c.id).filter_by(status="queued", person_id=sa.bindparam("person")).order_by("id")
 _RECENT = sa.select(*submissions.c["received_at", "size_bytes"]).where(
     submissions.c.person_id == sa.bindparam("person"), submissions.c.received_at > sa.bindparam("since")
 )
 _BY_ID = sa.select(submissions).where(submissions.c.id == sa.bindparam("id"))
+UPDATE = sa.update(submissions).where(submissions.c.id == sa.bindparam("target"))
+_UPDATE_QUEUED = UPDATE.where(submissions.c.status == "queued")
 _REPORT = sa.select(reports.c.data).where(reports.c.result_id == sa.bindparam("id"))
 
 
@@ -39,8 +42,9 @@ def accept(
     if len(data) > MAX_UPLOAD_MB << 20:
         raise Refused(TOO_LARGE, 413)
     with course.database.write() as db:
-        # One learner's uploads take turns here, or two at once could both be the last attempt.
-        db.execute(_LOCK_PERSON, {"person": person.id})
+        earlier = queued(db, person.id)
+        if len(earlier) >= MAX_WAITING:
+            raise Refused(f"{MAX_WAITING} of your files are still waiting. Let them be graded first.", 429, 60)
         _check_limits(db, assignment, person, len(data), received_at)
         values = {
             "assignment_id": assignment.id,
@@ -54,8 +58,15 @@ def accept(
         }
         submission_id: int = db.execute(sa.insert(submissions).returning(submissions.c.id), values).scalar_one()
         db.execute(sa.insert(uploads), {"submission_id": submission_id, "data": data})
-        course.jobs.grade(db, submission_id, person.id)
+        if not earlier:  # or else the job that grades those goes on to this one
+            course.jobs.add(db, "person", person.id, submission_id)
     return submission_id
+
+
+def queued(db: sa.Connection, person_id: int) -> Sequence[int]:
+    """A person's waiting submissions, oldest first. Until the transaction ends, no other can add to them."""
+    db.execute(_LOCK_PERSON, {"person": person_id})
+    return db.scalars(_QUEUED, {"person": person_id}).all()
 
 
 def _check_limits(db: sa.Connection, assignment: Assignment, person: Person, size: int, now: float) -> None:
@@ -67,8 +78,6 @@ def _check_limits(db: sa.Connection, assignment: Assignment, person: Person, siz
     if len(this_minute) >= UPLOADS_PER_MINUTE:
         message = f"You may hand in {UPLOADS_PER_MINUTE} files a minute. Wait a little, and try again."
         raise Refused(message, 429, min(this_minute) + 60 - now)
-    if sum(attempt.status == "queued" for attempt in standing.attempts) >= MAX_WAITING:
-        raise Refused(f"{MAX_WAITING} of your files are still waiting. Let them be graded first.", 429, 60)
     if size + sum(earlier for _, earlier in today) > UPLOAD_MB_PER_DAY << 20:
         message = f"You may hand in {UPLOAD_MB_PER_DAY} MB a day. Hand in only your code, or try again later."
         raise Refused(message, 429, min(at for at, _ in today) + DAY_S - now)
@@ -103,10 +112,9 @@ def add_result(db: sa.Connection, submission_id: int, report: Report, regrade_id
 
 def finish(db: sa.Connection, submission_id: int, report: Report) -> None:
     """Store a submission's first report. If two workers graded it, the slower one's is dropped."""
-    this = submissions.c.id == submission_id
     values = {"status": report.status, "score": report.score, "max_score": report.max_score, "tries": 0}
-    if db.execute(sa.update(submissions).where(this, submissions.c.status == "queued"), values).rowcount:
-        db.execute(sa.update(submissions).where(this), {"result_id": add_result(db, submission_id, report)})
+    if db.execute(_UPDATE_QUEUED, {"target": submission_id, **values}).rowcount:
+        db.execute(UPDATE, {"target": submission_id, "result_id": add_result(db, submission_id, report)})
 
 
 def report(db: sa.Connection, result_id: int) -> Report:

@@ -101,10 +101,11 @@ submissions = sa.Table(
     sa.Column("size_bytes", sa.Integer, nullable=False),
     sa.Column("seed", sa.BigInteger, nullable=False),
     sa.Column("tries", sa.Integer, nullable=False),  # gradings begun since one last ended
-    sa.Column("status", sa.Text, nullable=False, index=True),
+    sa.Column("status", sa.Text, nullable=False),
     sa.Column("score", sa.Double),
     sa.Column("max_score", sa.Double),
     sa.Column("result_id", sa.Integer),
+    sa.Index("ix_submissions_status", "status", "person_id"),
     sa.Index("ix_submissions_recent", "person_id", "received_at", "size_bytes"),
     sa.Index(
         "ix_submissions_class",

@@ -11,8 +11,7 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import partial
 from multiprocessing.connection import Connection
 from typing import NoReturn, TypeVar
@@ -28,22 +27,18 @@ from grader.report import Report
 from grader.service import jobs, regrades, submissions, tables
 from grader.service.course import edition, install
 from grader.service.database import OUTAGES, Database, explained
-from grader.service.pool import start_logging
+from grader.service.jobs import Kind
+from grader.service.pool import prepare_process
 from grader.service.tables import Row
 
 T = TypeVar("T")
 MAX_TRIES = 5
 _STUCK_S = 900
-_REGRADE_TURN_S = 0.5
+_TURN_S = 0.5
 
 log = logging.getLogger(__name__)
 
-_BEGIN = (
-    sa.update(tables.submissions)
-    .where(tables.submissions.c.id == sa.bindparam("submission"))
-    .values(tries=tables.submissions.c.tries + 1)
-    .returning(tables.submissions)
-)
+_BEGIN = submissions.UPDATE.values(tries=tables.submissions.c.tries + 1).returning(tables.submissions)
 _EXERCISE = sa.select(tables.assignments.c.exercise).where(tables.assignments.c.id == sa.bindparam("id"))
 _EDITION = sa.select(tables.settings.c.value).where(tables.settings.c.name == "edition")
 
@@ -63,20 +58,19 @@ class Worker:
         self._idle = threading.Event()
 
     def launch(self) -> None:
-        @DBOS.workflow(name="grade")
-        def grade(submission_id: int) -> None:
-            with self._job():
-                report = self._grade(*self._write(partial(self._begin, submission_id=submission_id)))
-                self._write(partial(submissions.finish, submission_id=submission_id, report=report))
-
         @DBOS.step()  # only a step may queue another job
-        def turn(regrade_id: int) -> None:
-            with self._job():
-                self._take_turn(regrade_id)
+        def step(kind: Kind, subject_id: int) -> None:
+            self._running = (str(DBOS.workflow_id), time.monotonic())
+            try:
+                self._take_turn(kind, subject_id)
+            except BaseException as error:  # DBOS would mark the job failed, and never run it again
+                _exit(error)
+            self._running = None
 
-        @DBOS.workflow(name="regrade")
-        def regrade(regrade_id: int, _after: int) -> None:
-            turn(regrade_id)
+        @DBOS.workflow(name="turn")
+        def turn(kind: Kind, subject_id: int) -> None:
+            step(kind, subject_id)
+            self._idle.set()
 
         DBOS(config=jobs.worker_config(self._database))
         DBOS.launch()
@@ -98,17 +92,6 @@ class Worker:
             except OUTAGES:
                 log.warning("Waiting for the database.")
 
-    @contextmanager
-    def _job(self) -> Iterator[None]:
-        self._running = (str(DBOS.workflow_id), time.monotonic())
-        self._idle.clear()
-        try:
-            yield
-        except BaseException as error:  # DBOS would mark the job failed, and never run it again
-            _exit(error)
-        self._running = None
-        self._idle.set()
-
     def _hurry(self) -> None:
         """Ask for the next job sooner than DBOS's timer would, as soon as it has put the last one away."""
         while self._idle.wait():
@@ -118,19 +101,31 @@ class Worker:
                 if self._running is None:
                     DBOS.wake_queue(jobs.QUEUE)
 
-    def _take_turn(self, regrade_id: int) -> None:
-        """Regrade for a moment, then go to the back of the queue, so that learners are not kept waiting."""
-        ends = time.monotonic() + _REGRADE_TURN_S
-        while following := self._write(partial(regrades.next_submission, regrade_id=regrade_id)):
-            report = self._grade(*self._write(partial(self._begin, submission_id=following)))
-            self._write(partial(regrades.record, regrade_id=regrade_id, submission_id=following, report=report))
-            if time.monotonic() > ends:
-                self._write(partial(self._jobs.regrade, regrade_id=regrade_id, after=following))
-                return
+    def _take_turn(self, kind: Kind, subject_id: int) -> None:
+        ends = time.monotonic() + _TURN_S
+
+        def advance(db: sa.Connection, done: tuple[int, Report] | None = None) -> tuple[Row, Grader, bytes] | None:
+            """Store a report and find what follows it, in one transaction, so that no upload is left without a job."""
+            if kind == "person":
+                if done:
+                    submissions.finish(db, *done)
+                following = next(iter(submissions.queued(db, subject_id)), None)
+            else:
+                if done:
+                    regrades.record(db, subject_id, *done)
+                following = regrades.next_submission(db, subject_id)
+            if following and done and time.monotonic() > ends:
+                self._jobs.add(db, kind, subject_id, following)
+                return None
+            return self._begin(db, following) if following else None
+
+        work = self._write(advance)
+        while work:
+            work = self._write(partial(advance, done=(work[0].id, self._grade(*work))))
 
     def _begin(self, db: sa.Connection, submission_id: int) -> tuple[Row, Grader, bytes]:
         self._check_edition(db)
-        row = db.execute(_BEGIN, {"submission": submission_id}).one()
+        row = db.execute(_BEGIN, {"target": submission_id}).one()
         name = db.execute(_EXERCISE, {"id": row.assignment_id}).scalar_one()
         return row, self._graders[name], submissions.upload(db, submission_id)
 
@@ -165,7 +160,7 @@ class Worker:
 def run(url: str, folders: Sequence[str], sandbox: str, pool: Connection) -> NoReturn:
     """The process's entry. It sends the pool None once it is ready, or else what stopped it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the pool ends its workers
-    start_logging()
+    prepare_process()
     try:
         with explained():
             worker = Worker(Database(url), folders, sandbox)
@@ -176,9 +171,10 @@ def run(url: str, folders: Sequence[str], sandbox: str, pool: Connection) -> NoR
     try:
         pool.send(None)
         worker.keep_watch(until=pool.poll)  # the pipe closes when the pool's process dies, however it does
-    except BaseException as error:
+    except Exception as error:
         _exit(error)
-    os._exit(0)
+    finally:
+        os._exit(0)  # without waiting for a job: it will be taken up again
 
 
 def _exit(error: BaseException) -> NoReturn:

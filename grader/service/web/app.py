@@ -41,7 +41,6 @@ def create_app(course: Course) -> FastAPI:
         version=__version__,
         docs_url=None,  # FastAPI's own pages load their scripts from another host
         redoc_url=None,
-        max_body_size=_MAX_BODY,
         form_limits={"max_files": 1, "max_fields": 20},
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
@@ -53,7 +52,7 @@ def create_app(course: Course) -> FastAPI:
     for kind in (Refused, Rejected, RequestValidationError, HTTPException, *OUTAGES):
         app.add_exception_handler(kind, _explain)
     tls = {"Strict-Transport-Security": "max-age=31536000"} if uses_tls(course) else {}
-    app.add_middleware(_WithHeaders, headers=_HEADERS | tls)
+    app.add_middleware(_Guard, headers=_HEADERS | tls)
     return app
 
 
@@ -79,7 +78,7 @@ def _explain(request: Request, error: Exception) -> Response:
         problems = [(str(each["loc"][-1]).replace("_", " "), each["msg"]) for each in error.errors()]
         error = Refused(" ".join(f"{field.capitalize()}: {problem}." for field, problem in problems))
     elif isinstance(error, HTTPException):
-        error = Refused(submissions.TOO_LARGE if error.status_code == 413 else error.detail, error.status_code)
+        error = Refused(error.detail, error.status_code)
     elif isinstance(error, Rejected):
         error = Refused(str(error))
     elif not isinstance(error, Refused):
@@ -95,12 +94,24 @@ def _explain(request: Request, error: Exception) -> Response:
     return response
 
 
-class _WithHeaders:
+class _Guard:
+    """Bounds what comes in, and adds the security headers to what goes out."""
+
     def __init__(self, app: ASGIApp, headers: dict[str, str]) -> None:
         self._app = app
         self._headers = Headers(headers)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        received = 0
+
+        async def receive_within_limit() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if max(received, int(Headers(scope=scope).get("content-length", 0))) > _MAX_BODY:
+                raise HTTPException(413, submissions.TOO_LARGE)
+            return message
+
         async def add_and_send(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
@@ -108,4 +119,4 @@ class _WithHeaders:
                     headers.setdefault(name, value)
             await send(message)
 
-        await self._app(scope, receive, add_and_send)
+        await self._app(scope, receive_within_limit, add_and_send)

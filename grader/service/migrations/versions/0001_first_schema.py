@@ -143,7 +143,7 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_index("ix_submissions_recent", "submissions", ["person_id", "received_at", "size_bytes"], unique=False)
-    op.create_index(op.f("ix_submissions_status"), "submissions", ["status"], unique=False)
+    op.create_index("ix_submissions_status", "submissions", ["status", "person_id"], unique=False)
     op.create_table(
         "tokens",
         sa.Column("id", sa.Integer(), nullable=False),

@@ -59,8 +59,11 @@ async function send(form, body) {
   if (limit && body.get("file").size > limit * 2 ** 20) {
     return complain(form, `That file is over ${limit} MB. Hand in only your code, without data or outputs.`);
   }
-  const response = await fetch(form.getAttribute("action"), { method: "POST", body });
-  if (response.headers.has("Content-Disposition")) return save(response);
+  let response = await fetch(form.getAttribute("action"), { method: "POST", body });
+  if (response.headers.has("Content-Disposition")) {
+    await save(response);
+    response = await fetch(location.href); // making the download changed what the page shows
+  }
   const next = await parse(response);
   if (!response.ok) {
     return complain(form, find("#problem", next)?.textContent ?? `The server answered ${response.status}.`);
@@ -70,8 +73,9 @@ async function send(form, body) {
   if (moved) history.pushState(null, "", address);
   document.title = next.title;
   for (const part of ["header", "main"]) find(part).replaceWith(find(part, next));
-  const news = find(".notice, [data-pending]");
-  if (news) news.scrollIntoView({ block: "nearest" });
+  const news = find(".notice");
+  if (form.matches(".drop")) find("#attempts").scrollIntoView();
+  else if (news) news.scrollIntoView({ block: "nearest" });
   else if (moved) scrollTo(0, 0);
   find("main").focus({ preventScroll: true });
   announce();
@@ -94,7 +98,7 @@ document.addEventListener("submit", async (event) => {
 });
 
 document.addEventListener("change", ({ target }) => {
-  if (target.matches(".drop input")) handIn(target);
+  if (target.matches(".drop [type=file]")) handIn(target);
 });
 
 // The input is emptied afterwards, or choosing the same file again would be no change.
@@ -105,7 +109,7 @@ function handIn(input) {
 
 for (const name of ["dragover", "dragleave", "drop"]) {
   document.addEventListener(name, (event) => {
-    const input = find(".drop input");
+    const input = find(".drop [type=file]");
     if (!input || !event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     input.form.classList.toggle("over", name === "dragover");

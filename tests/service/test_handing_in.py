@@ -1,0 +1,194 @@
+import io
+import re
+import zipfile
+from base64 import b64decode
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+
+import pytest
+import sqlalchemy as sa
+
+from grader.intake import read_upload
+from grader.service import submissions, tables
+from tests.service.harness import Server
+from tests.service.samples import FLAWED, NO_PYTHON, RIGHT, gradebook, rows_of, slow
+
+
+def hours_from_now(hours):
+    return f"{datetime.now(UTC) + timedelta(hours=hours):%Y-%m-%dT%H:%M}"
+
+
+def test_the_report_is_the_command_lines_for_a_new_seed(server, grader):
+    learner, assignment = server.person(), server.assignment()
+    first, second = (learner.graded(assignment, FLAWED)["report"] for _ in range(2))
+    local = grader.grade(read_upload("nn.py", FLAWED.encode(), grader.exercise.wanted), first["seed"])
+    assert first == local.model_dump(mode="json")
+    assert 0 < first["score"] < 100 and first["seed"] != second["seed"]
+
+
+def test_a_zip_is_graded_and_can_be_had_back(server):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("hw/nn (1).py", RIGHT.encode("utf-16"))
+    learner = server.person()
+    found = learner.graded(server.assignment(), buffer.getvalue(), "../hw é.zip")
+    assert (found["status"], found["score"], found["file_name"]) == ("graded", 100, "hw é.zip")
+    assert learner.get(f"/submissions/{found['id']}/file").content == buffer.getvalue()
+
+
+def test_uploads_at_once_cannot_pass_the_attempt_limit(database_url, tmp_path):
+    with Server(tmp_path / "data", "--workers", 0, database_url=database_url).start() as server:
+        learner, assignment = server.person(), server.assignment(max_attempts=3)
+        with ThreadPoolExecutor(12) as senders:
+            responses = list(senders.map(lambda _: learner.upload(assignment, RIGHT), range(12)))
+        assert sorted(response.status_code for response in responses) == [202] * 3 + [403] * 9
+        waiting = learner.submission(learner.standing(assignment)["attempts"][0]["id"])
+        assert (waiting["status"], waiting["report"]) == ("queued", None)
+        assert server.stranger.get("/healthz").json()["queued"] == 3
+
+
+def test_a_rejected_upload_uses_no_attempt_and_an_extension_adds_some(server):
+    learner, assignment = server.person(), server.assignment(max_attempts=1)
+    assert learner.graded(assignment, NO_PYTHON, "essay.pdf")["status"] == "rejected"
+    assert gradebook(server.instructor, assignment)[learner.login]["score"] == ""
+    learner.graded(assignment, FLAWED)
+    assert "no attempts left" in learner.upload(assignment, RIGHT).json()["detail"]
+    server.instructor.send_form(f"/assignments/{assignment}/learners/{learner.id}/extension", extra_attempts=1)
+    learner.graded(assignment, RIGHT)
+    assert (learner.standing(assignment)["grade"], learner.standing(assignment)["attempts_left"]) == (100, 0)
+
+
+def test_the_grade_follows_the_current_policy(server):
+    learner, staff = server.person(), server.instructor
+    terms = {"title": "Lab", "deadline": hours_from_now(-30), "late_percent_per_day": 10}
+    assignment = server.assignment(**terms)
+    theirs = f"/assignments/{assignment}/learners/{learner.id}"
+
+    def grade():
+        exported = gradebook(staff, assignment)[learner.login]["score"]
+        assert float(exported) == learner.standing(assignment)["grade"]
+        return float(exported)
+
+    assert learner.graded(assignment, RIGHT)["late_penalty_percent"] == 20
+    flawed = learner.graded(assignment, FLAWED)["score"]
+    assert grade() == 80
+    staff.send_form(f"/assignments/{assignment}/settings", **terms | {"late_percent_per_day": 25})
+    assert grade() == 50
+    staff.send_form(f"{theirs}/extension", deadline=hours_from_now(-1))
+    assert grade() == 75
+    staff.send_form(f"{theirs}/override", score=0, reason="Copied")
+    assert grade() == 0
+    staff.send_form(f"{theirs}/override/lift")
+    staff.send_form(f"/assignments/{assignment}/settings", title="Lab", deadline="", max_attempts="", counts="latest")
+    assert grade() == flawed
+    assert "Copied" in staff.get(theirs).text
+
+
+def test_an_lms_gradebook_takes_new_grades_and_keeps_what_is_not_ours(server):
+    ria, excused, absent = (server.person() for _ in range(3))
+    assignment = server.assignment()
+
+    def fill(*cells):
+        rows = [f"N,{n},{p.login},A,{c}" for n, (p, c) in enumerate(zip((ria, excused, absent), cells, strict=True))]
+        export = "\n".join(["Student,ID,SIS Login ID,Section,Perceptron (5)", "Points Possible,,,,10", *rows])
+        page = server.instructor.post(f"/assignments/{assignment}/gradebook", files={"file": export.encode()})
+        return [row["Perceptron (5)"] for row in rows_of(b64decode(re.search(r"base64,(.*?)\"", page.text)[1]))[1:]]
+
+    flawed = f"{ria.graded(assignment, FLAWED)['score'] / 10:g}"
+    excused.graded(assignment, RIGHT)
+    assert fill("", "EX", "") == [flawed, "EX", ""]
+    ria.graded(assignment, RIGHT)
+    assert fill(flawed, "EX", "") == ["10", "EX", ""]
+
+
+def test_peoples_text_stays_text(server):
+    text = "=1+<script>alert(1)</script>"
+    learner, assignment = server.person(name=text), server.assignment(title=text)
+    submission = learner.graded(assignment, f"{FLAWED}\nprint({text!r})\n", "<img src=x>.py")["id"]
+    server.instructor.send_form(f"/assignments/{assignment}/learners/{learner.id}/override", score=1, reason=text)
+    for path in ("/", f"/submissions/{submission}", f"/assignments/{assignment}/class?q={text}", f"/people?q={text}"):
+        page = server.instructor.get(path).text
+        assert "&lt;script&gt;alert" in page and "<script>" not in page and "<img src=x" not in page
+    row = gradebook(server.instructor, assignment)[learner.login]
+    assert row["name"] == row["override_reason"] == f"'{text}"
+
+
+@pytest.mark.parametrize(
+    ("terms", "cause"),
+    [
+        ({"id": "a/b"}, "Id"),
+        ({"title": " "}, "Title"),
+        ({"exercise": "../perceptron"}, "not installed"),
+        ({"timezone": "Mars/Olympus"}, "Timezone"),
+        ({"timezone": "Europe"}, "Timezone"),
+        ({"deadline": "0027-01-01T00:00"}, "four digits"),
+        ({"late_percent_per_day": "nan"}, "Late percent"),
+        ({"max_attempts": 0}, "Max attempts"),
+    ],
+)
+def test_bad_terms_are_refused_by_name(server, terms, cause):
+    new = {"id": "bad", "title": "Lab", "exercise": "perceptron"} | terms
+    response = server.instructor.post("/api/assignments", json=new)
+    assert response.status_code == 422 and cause in response.json()["detail"]
+
+
+def test_bad_requests_get_a_clear_refusal(server):
+    learner, assignment = server.person(), server.assignment()
+    assert "File" in learner.post(f"/api/assignments/{assignment}/submissions", data={"file": "x"}).json()["detail"]
+    assert learner.upload("nowhere%00", RIGHT).status_code == 404
+    assert learner.get(f"/api/submissions/{10**30}").status_code == 422
+    override = f"/assignments/{assignment}/learners/{learner.id}/override"
+    for fields in ({"score": 101, "reason": "x"}, {"score": "nan", "reason": "x"}, {"score": 5, "reason": " "}):
+        assert server.instructor.post(override, data=fields).status_code == 422
+
+
+def test_only_an_assignment_without_work_can_be_deleted(server):
+    used, unused = server.assignment(), server.assignment()
+    server.person().graded(used, RIGHT)
+    assert server.instructor.post(f"/assignments/{used}/delete").status_code == 409
+    server.instructor.send_form(f"/assignments/{unused}/delete")
+    assert server.instructor.get(f"/api/assignments/{unused}").status_code == 404
+
+
+def test_the_size_limit_holds_with_or_without_a_stated_length(server):
+    learner, assignment, limit = server.person(), server.assignment(), submissions.MAX_UPLOAD_MB << 20
+    assert learner.graded(assignment, bytes(limit), "zeros.bin")["status"] == "rejected"
+    for size in (limit + 1, 2 * limit):
+        response = learner.upload(assignment, bytes(size))
+        assert (response.status_code, response.json()["detail"]) == (413, submissions.TOO_LARGE)
+    start = b'--x\r\nContent-Disposition: form-data; name="file"; filename="nn.py"\r\n\r\n'
+    chunks, kind = iter([start, *[bytes(2**20)] * 12]), {"Content-Type": "multipart/form-data; boundary=x"}
+    assert learner.post(f"/api/assignments/{assignment}/submissions", content=chunks, headers=kind).status_code == 413
+    assert len(learner.standing(assignment)["attempts"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("copies", "size", "cause"),
+    [(submissions.UPLOADS_PER_MINUTE - 1, 1, "a minute"), (1, submissions.UPLOAD_MB_PER_DAY << 20, "a day")],
+)
+def test_a_rate_limit_stops_one_learner_until_its_time_has_passed(server, copies, size, cause):
+    learner, assignment = server.person(), server.assignment()
+    first = learner.graded(assignment, NO_PYTHON, "essay.pdf")["id"]
+    with server.database.write() as db:
+        earlier = submissions.find(db, first)._asdict() | {"id": None, "size_bytes": size}
+        db.execute(sa.insert(tables.submissions), [earlier] * copies)
+    refused = learner.upload(assignment, RIGHT)
+    assert refused.status_code == 429 and cause in refused.text and int(refused.headers["retry-after"]) > 0
+    assert server.person().upload(assignment, RIGHT).status_code == 202
+    with server.database.write() as db:
+        db.execute(sa.update(tables.submissions).filter_by(person_id=learner.id).values(received_at=0))
+    assert learner.upload(assignment, RIGHT).status_code == 202
+
+
+def test_one_learners_slow_files_do_not_hold_up_another(server):
+    hog, other, assignment = server.person(), server.person(), server.assignment()
+    waiting = [hog.hand_in(assignment, slow(2)) for _ in range(3)]
+    assert other.graded(assignment, RIGHT)["score"] == 100
+    assert [hog.submission(later)["status"] for later in waiting[1:]] == ["queued"] * 2
+    assert [hog.outcome(each)["status"] for each in waiting] == ["graded"] * 3
+
+
+def test_the_api_describes_itself(server):
+    described = server.stranger.get("/openapi.json").json()
+    upload = described["paths"]["/api/assignments/{assignment_id}/submissions"]["post"]
+    assert "202" in upload["responses"] and upload["security"] == [{"HTTPBearer": []}]
+    assert "diagnoses" in described["components"]["schemas"]["Report"]["properties"]
