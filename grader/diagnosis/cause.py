@@ -18,3 +18,6 @@ class Cause:
     verdict: Verdict | None = None
     checks: list[str] = field(default_factory=list)
     repaired: bool = False
+    """The child has an edit that mends it."""
+    settled: bool = False
+    """That edit leaves no check of its function failing."""

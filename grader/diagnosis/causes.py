@@ -5,6 +5,7 @@ it is the same exception. If it merely depends on an earlier failure, it needs e
 """
 
 import re
+from collections.abc import Sequence
 
 from grader.diagnosis import beginners
 from grader.diagnosis.cause import Cause
@@ -44,12 +45,12 @@ class Inquiry:
         while self._open:
             check, verdict = next(iter(self._open.items()))
             upstream = [self._cause_of[other] for other in self._cause_of if other in check.depends_on]
-            sibling = next((cause for other, cause in self._cause_of.items() if _alike(other, check)), None)
+            sibling = next((c for c in self._causes if c.verdict and _alike(c.verdict.task.check, check)), None)
             if not upstream and not sibling:
                 self._inquire(verdict, needs_evidence=False)
             elif check.about not in tried and self._can_see_past([*upstream, *filter(None, [sibling])], verdict):
                 tried.add(check.about)
-                self._inquire(verdict, needs_evidence=bool(sibling) or not all(c.repaired for c in upstream))
+                self._inquire(verdict, needs_evidence=bool(sibling) or not all(c.settled for c in upstream))
             if check in self._open:
                 self._fold(sibling or upstream[0], [check])
         for check in unearned:
@@ -170,8 +171,10 @@ class Inquiry:
             return
         blend = self._namer.name(check.about, evidence, self._known) if not root.stop else ()
         own = [root, *(v for v in evidence if v is not root and v.task.check in self._open and not v.stop)]
+        # If the earlier mistakes alone fail this check too, a fit may be only their effect in another style.
+        needs_repair = needs_evidence and bool(blend) and self._namer.fails(self._known, root.task)
         for at, variant in enumerate(blend):
-            self._named(variant, own, blend[at + 1 :])
+            self._named(variant, own, blend[at + 1 :], needs_repair)
         if not blend:
             found = self._find(check.about or "", own, {})
             cause = (isinstance(raised, Raised) and beginners.bad_signature(raised, self._outline)) or _described(root)
@@ -182,7 +185,7 @@ class Inquiry:
             elif found.healed:
                 self._fold(self._causes[places.index(found.place)], [task.check for task in found.healed])
 
-    def _named(self, variant: Variant, own: list[Verdict], later: Blend) -> None:
+    def _named(self, variant: Variant, own: list[Verdict], later: Blend, needs_repair: bool) -> None:
         """`later` are mistakes in the same function that get diagnoses of their own."""
         mistake, rest = self._exercise.mistakes[variant.mistake], self._standing + later
         tasks = [verdict.task for verdict in own]
@@ -191,16 +194,24 @@ class Inquiry:
         aims = {task: self._namer.verdict(rest, task) for task in tasks if rest}
         home = home_of(self._exercise, variant)
         cause = Cause(variant.mistake, mistake.title, mistake.hint, function=home, verdict=its[0])
-        found = self._find(home or "", its, aims)
+        # A check that fails just as it does under the known mistakes needs no repair to explain it.
+        effects = (
+            [] if later or needs_repair else self._namer.effects((*self._known, variant), list(self._open.values()))
+        )
+        found = self._find(home or "", its, aims, effects)
+        if needs_repair and not found.healed:
+            return
         if not found.place and isinstance(its[0].got, Raised):
             found = Found((beginners.bad_signature(its[0].got, self._outline) or cause).place)
         self._add(cause, found._replace(healed=found.healed and found.healed - {t for t in aims if not aims[t].passed}))
         cause.repaired = found.healed is not None
-        self._fold(cause, [verdict.task.check for verdict in its])
+        self._fold(cause, [verdict.task.check for verdict in [*its, *effects]])
         self._known += (variant,)
         self._standing += (variant,) * (not cause.repaired)
 
-    def _find(self, about: str, own: list[Verdict], aims: dict[Task, Verdict]) -> Found:
+    def _find(
+        self, about: str, own: list[Verdict], aims: dict[Task, Verdict], effects: Sequence[Verdict] = ()
+    ) -> Found:
         root = own[0].task.check
         passing = [check for check, verdict in self._verdicts.items() if verdict.passed]
         unsure = {check.about for check in self._open if check is root or check in root.depends_on} | {
@@ -209,10 +220,12 @@ class Inquiry:
         }
         sound = [check for check in passing if check.about not in unsure]
         tested = {check.about for check in sound if check in root.depends_on or root not in check.depends_on}
-        cleared = sorted(name for name in tested if name)
+        cleared = sorted(name for name in tested | {root.about} if name and name != about)
         kept = [self._verdicts[check].task for check in passing if check.about in (about, root.about)]
-        others = [verdict.task for verdict in self._open.values() if verdict not in own and not verdict.stop]
-        return self._locator.find(about, cleared, own, kept, others, aims)
+        others = [
+            verdict.task for verdict in self._open.values() if verdict not in [*own, *effects] and not verdict.stop
+        ]
+        return self._locator.find(about, cleared, own, kept, others, aims, explained=bool(effects) and not others)
 
     def _add(self, cause: Cause, found: Found) -> None:
         assert cause.verdict
@@ -224,6 +237,8 @@ class Inquiry:
         if isinstance(raised, Raised):
             broken += [c for c, v in self._open.items() if isinstance(v.got, Raised) and _same_error(raised, v.got)]
         self._fold(cause, broken)
+        left = [check for check in self._open if _alike(check, root) and root not in check.depends_on]
+        cause.settled = cause.repaired and not left
 
 
 def _alike(one: Check, other: Check) -> bool:

@@ -40,10 +40,12 @@ class Locator:
         kept: Sequence[Task],
         others: Sequence[Task],
         aims: dict[Task, Verdict],
+        explained: bool,
     ) -> Found:
         """Look for an edit that mends `own`, or at least the first of them, and breaks none of `kept`.
 
         `aims` replaces the key where a second mistake, left as it is, will still show.
+        If a known mistake has `explained` every failure, a plain trace will do without an edit.
         """
         self._searches += 1
         root = own[0]
@@ -55,7 +57,9 @@ class Locator:
         groups = {name: [task for task in tasks if not task.check.judge] for name, tasks in groups.items()}
         request = {name: [_goal(task, aims.get(task)) for task in tasks] for name, tasks in groups.items()}
         place, healed = self._ask(
-            wire.FIND, {**request, "about": about, "cleared": list(cleared), "case": root.smallest}, SEARCH_S
+            wire.FIND,
+            {**request, "about": about, "cleared": list(cleared), "case": root.smallest, "explained": explained},
+            SEARCH_S,
         )
         if place and isinstance(healed, list):
             tasks = [*groups["own"], *groups["others"]]

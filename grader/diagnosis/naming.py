@@ -2,9 +2,9 @@
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, islice
 from typing import NamedTuple
 
 from grader.exercise import Exercise
@@ -12,7 +12,8 @@ from grader.grading.bench import Bench
 from grader.grading.judging import Verdict, judge
 from grader.grading.key import Key, Task
 from grader.sandbox.channel import Stopped
-from grader.sandbox.guest.compare import Rule, is_named
+from grader.sandbox.guest import wire
+from grader.sandbox.guest.compare import Rule
 from grader.sandbox.guest.wire import Raised
 
 MOST_PAIRS, MOST_REMEMBERED = 12, 5000
@@ -30,6 +31,34 @@ Blend = tuple[Variant, ...]
 class _Alike(Rule):
     def close(self, expected: complex, got: complex) -> bool:
         return (expected != expected and got != got) or super().close(expected, got)
+
+
+def _alike(learner: Verdict, made: object, seen: object) -> bool:
+    if isinstance(made, Raised) or isinstance(seen, Raised):
+        return isinstance(made, Raised) and isinstance(seen, Raised)
+    rule = learner.task.rule
+    return bool(learner.task.check.judge) or not _Alike(rule.tolerance, rule.tuples_are_lists, rule.ignore).wrong_names(
+        made, seen
+    )
+
+
+@lru_cache(2048)
+def _files(exercise: Exercise, blend: Blend) -> dict[str, str]:
+    """Empty if two of the mistakes edit the same text."""
+    return exercise.edited_reference(*(exercise.mistakes[name].variants[number] for name, number in blend)) or {}
+
+
+@lru_cache(128)
+def _first_impressions(bench: Bench, blends: tuple[Blend, ...], jobs: tuple[bytes, ...]) -> list[list[object]]:
+    """For each blend, what it gives for each of these one-case jobs."""
+    answers = _answers(bench, [(blend, jobs) for blend in blends]) if blends else []
+    return [[wire.decode(answer)[0] for answer in its] for its in answers]
+
+
+def _answers(bench: Bench, programs: Sequence[tuple[Blend, Sequence[bytes]]]) -> list[list[bytes]]:
+    """The plain reference goes first, so that the child need compile only what each blend changes."""
+    run = bench.start_trusted([(_files(bench.exercise, blend), jobs) for blend, jobs in [((), ()), *programs]])
+    return [answers for _, answers in run.finish()[1:]]
 
 
 class Namer:
@@ -60,35 +89,57 @@ class Namer:
             if mistake.about == about
             for number in range(len(mistake.variants))
         ]
-        singles = [single for single in singles if self._files(known + single)]
-        # One failing check rules out nearly all, so the rest are run for only a few.
-        fitting = self._fitting(self._fitting(singles, evidence[:1], known, by_wording), evidence, known, by_wording)
+        singles = [single for single in singles if _files(self._exercise, known + single)]
+        fitting = self._fitting(self._screened(singles, evidence, known), evidence, known, by_wording)
         if not fitting:
             failing = [verdict for verdict in evidence if not verdict.passed]
             self.run([known + single for single in singles], [verdict.task for verdict in failing])
-            shares = {one: sum(self._shared(known + one, verdict) for verdict in failing) for one in singles}
-            partial = sorted(filter(shares.__getitem__, singles), key=shares.__getitem__, reverse=True)
-            pairs = [a + b for a, b in combinations(partial, 2) if a[0].mistake != b[0].mistake]
-            pairs = [pair for pair in pairs if self._files(known + pair)][:MOST_PAIRS]
-            fitting = self._fitting(pairs, evidence, known, by_wording)
+            shares = {one: {s for verdict in failing for s in self._shared(known + one, verdict)} for one in singles}
+            pairs = [(a, b) for a, b in combinations(filter(shares.get, singles), 2) if a[0].mistake != b[0].mistake]
+            # Those that between them account for the most come first.
+            pairs.sort(key=lambda pair: -len(shares[pair[0]] | shares[pair[1]]))
+            blends = list(islice((a + b for a, b in pairs if _files(self._exercise, known + a + b)), MOST_PAIRS))
+            fitting = self._fitting(blends, evidence, known, by_wording)
         names = {frozenset(variant.mistake for variant in blend) for blend in fitting}
         return fitting[0] if len(names) == 1 else ()
+
+    def _screened(self, singles: list[Blend], evidence: list[Verdict], known: Blend) -> list[Blend]:
+        """One case of each of two failing checks rules out nearly all.
+
+        A check's first cases are the same under any seed, so what the variants make of them is kept.
+        """
+        probes = [(verdict, min(verdict.wrong)) for verdict in evidence if verdict.wrong and verdict.seen][:2]
+        jobs = tuple(wire.encode(wire.JOB, [v.task.check.probe, [v.task.cases[at].inputs]]) for v, at in probes)
+        blends = tuple(known + single for single in singles)
+        return [
+            single
+            for single, made in zip(singles, _first_impressions(self._bench, blends, jobs), strict=True)
+            if all(
+                _alike(verdict, theirs, verdict.seen[at]) for (verdict, at), theirs in zip(probes, made, strict=True)
+            )
+        ]
+
+    def effects(self, blend: Blend, failing: list[Verdict]) -> list[Verdict]:
+        """The failures that the blend has too, in the same cases. An exception may hide a second bug."""
+        failing = [verdict for verdict in failing if not isinstance(verdict.got, Raised)]
+        self.run([blend], [verdict.task for verdict in failing])
+        return [verdict for verdict in failing if self._fits(blend, verdict, by_wording=False)]
+
+    def fails(self, blend: Blend, task: Task) -> bool:
+        self.run([blend], [task])
+        return not self.verdict(blend, task).passed
 
     def _fitting(self, blends: list[Blend], evidence: list[Verdict], known: Blend, by_wording: bool) -> list[Blend]:
         self.run([known + blend for blend in blends], [verdict.task for verdict in evidence])
         return [blend for blend in blends if all(self._fits(known + blend, v, by_wording) for v in evidence)]
-
-    def _files(self, blend: Blend) -> dict[str, str] | None:
-        mistakes = self._exercise.mistakes
-        return self._exercise.edited_reference(*(mistakes[name].variants[number] for name, number in blend))
 
     def run(self, blends: list[Blend], tasks: list[Task]) -> None:
         """Whatever of these has not been run under this seed, in one child."""
         wanted = {blend: [task for task in tasks if (blend, task) not in self._remembered] for blend in blends}
         wanted = {blend: tasks for blend, tasks in wanted.items() if tasks}
         if wanted:
-            programs = [(self._files(blend) or {}, [task.job for task in tasks]) for blend, tasks in wanted.items()]
-            for blend, (_, answers) in zip(wanted, self._bench.start_trusted(programs).finish(), strict=True):
+            programs = [(blend, [task.job for task in tasks]) for blend, tasks in wanted.items()]
+            for blend, answers in zip(wanted, _answers(self._bench, programs), strict=True):
                 for task, answer in zip(wanted[blend], answers, strict=True):
                     self._remembered[blend, task] = judge(task, answer)
 
@@ -101,14 +152,9 @@ class Namer:
         theirs = self.verdict(blend, learner.task)
         if theirs.wrong != learner.wrong or learner.stop:
             return False
-        rule = learner.task.rule
-        alike = _Alike(rule.tolerance, rule.tuples_are_lists, rule.ignore)
         for at in learner.wrong:
             made, seen = theirs.seen[at], learner.seen[at]
-            if isinstance(made, Raised) and isinstance(seen, Raised):
-                if by_wording and not self._same_error(blend, made, seen):
-                    return False
-            elif not learner.task.check.judge and alike.wrong_names(made, seen):
+            if not _alike(learner, made, seen) or (by_wording and not self._same_error(blend, made, seen)):
                 return False
         return True
 
@@ -119,14 +165,14 @@ class Namer:
             or any(re.search(says, made.message) and re.search(says, seen.message) for says in patterns)
         )
 
-    def _shared(self, blend: Blend, learner: Verdict) -> int:
-        """How many wrong observations the blend and the learner have in common."""
-        theirs, rule, count = self.verdict(blend, learner.task), learner.task.rule, 0
-        for at in [] if learner.stop else learner.wrong.keys() & theirs.wrong.keys():
+    def _shared(self, blend: Blend, learner: Verdict) -> Iterator[tuple[Task, int, str]]:
+        """The wrong observations that the blend and the learner have in common."""
+        theirs, rule = self.verdict(blend, learner.task), learner.task.rule
+        for at in [] if learner.stop or theirs.stop else learner.wrong.keys() & theirs.wrong.keys():
             made, seen = theirs.seen[at], learner.seen[at]
             for name in set(theirs.wrong[at]) & set(learner.wrong[at]):
-                count += rule.same(made[name], seen[name]) if name and is_named(made) else rule.same(made, seen)
-        return count
+                if rule.same(made[name], seen[name]) if name else rule.same(made, seen):
+                    yield learner.task, at, name
 
 
 @lru_cache(512)

@@ -61,7 +61,9 @@ def closest(wanted: str, entries: list[Entry]) -> Entry | None:
         ours, theirs = (name.replace("_", "").lower() for name in (wanted, entry.short_name))
         if ours == theirs:
             return 1
-        extends = bool(theirs) and (theirs.startswith(ours) or (len(theirs) > 2 and theirs in ours))
+        extends = bool(theirs) and (
+            theirs.startswith(ours) or ours.startswith(theirs) or (len(theirs) > 2 and theirs in ours)
+        )
         return max(SequenceMatcher(None, ours, theirs).ratio(), 0.75 * (extends or (len(ours) > 2 and ours in theirs)))
 
     best = max(entries[:500], key=likeness, default=None)

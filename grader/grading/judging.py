@@ -84,8 +84,9 @@ class Verdict:
 
     @cached_property
     def smallest(self) -> int:
-        """The failing case that is shortest to write down. Round numbers beat drawn ones."""
-        return min(self.wrong, key=lambda at: len(literal(self.task.cases[at].inputs)))
+        """The failing case with the fewest values. One that the author worked by hand beats a drawn one."""
+        cases = self.task.cases
+        return min(self.wrong, key=lambda at: (not cases[at].pinned, literal(cases[at].inputs).count(",")))
 
     @property
     def got(self) -> Any:

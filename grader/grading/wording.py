@@ -92,6 +92,8 @@ def difference(expected: Any, got: Any, wrong: list[str], inputs: dict[str, Any]
     """Such as "w is right; b did not change."."""
     if wrong == [""]:
         if isinstance(got, Raised):
+            if absent := re.fullmatch(r"module '\w+' has no attribute '(\w+)'", "" if got.line else got.message):
+                return f"It needs {absent[1]}, which is not defined."
             return f"It raised {got.kinds[0]}."
         if isinstance(expected, Raised):
             return "It raised no error."

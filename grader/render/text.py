@@ -51,9 +51,7 @@ def _lines(report: Report, verbose: bool) -> Iterator[str]:
             yield from _check(check)
     if len(shown) < len(report.diagnoses):
         yield f"\nAnd {len(report.diagnoses) - len(shown)} more: see them with --verbose."
-    elif report.advice and report.diagnoses:
-        yield click.style("There is advice too, which costs no points: see it with --verbose.", dim=True)
-    else:
+    elif not report.diagnoses:
         yield from _advice(report)
 
 
@@ -87,10 +85,9 @@ def _diagnosis(report: Report, diagnosis: Diagnosis, order: int) -> Iterator[str
         yield "   Run it yourself:"
         yield from _code(diagnosis.example, "       ")
     if diagnosis.worked:
-        yield "   By hand:"
-        yield from _wrapped(diagnosis.worked, "       ")
+        yield from _wrapped(diagnosis.worked, "   By hand: ")
     cost = f"{counted(diagnosis.points_lost, 'point')}, in {counted(len(diagnosis.checks), 'check')}"
-    yield click.style(f"   It costs {cost}. See each with --verbose.", dim=True)
+    yield click.style(f"   It costs {cost}. --verbose shows each{', and advice' * bool(report.advice)}.", dim=True)
 
 
 def _advice(report: Report) -> Iterator[str]:

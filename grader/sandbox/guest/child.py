@@ -4,14 +4,16 @@ import marshal
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from types import ModuleType
 from typing import Any, NoReturn
 
 from . import locate, proof, wire
 from .loader import Program, describe, module_name
 from .outline import outline
+from .recompile import Original
 from .surroundings import Surroundings
-from .tracing import MOST_STEPS, Trace
+from .watch import watch
 
 
 class Child:
@@ -23,6 +25,7 @@ class Child:
         self.module = ModuleType("nothing")
         self._write = write
         self._is_script = False
+        self._originals: dict[str, Original] = {}
         self._repaired: tuple[str, bytes] | None = None
 
     def tell(self, letter: bytes, value: object) -> None:
@@ -45,7 +48,9 @@ class Child:
         elif letter == wire.FIND:
             self.tell(letter, self._find(wire.decode(body)))
         elif letter == wire.WATCH:
-            self.tell(letter, self._watch(wire.decode(body)))
+            call = partial(self.observe, self.module)
+            watch(self.program, call, wire.decode(body), lambda *place: self.tell(wire.AT, list(place)))
+            self.tell(letter, None)
         elif letter == wire.PROVE:
             self.tell(letter, proof.attempts(**wire.decode(body)))
 
@@ -97,7 +102,9 @@ class Child:
     def _import_whole(self, file: str, content: bytes, run: bool = True) -> ModuleType:
         module = sys.modules[module_name(file)] = ModuleType(module_name(file))
         module.__file__, self.surroundings.disk[file] = file, content
-        code = compile(content, file, "exec", dont_inherit=True)
+        if file not in self._originals:
+            self._originals[file] = Original(file, content)
+        code = self._originals[file].variant(content)
         if run:
             exec(code, vars(module))
         return module
@@ -107,26 +114,13 @@ class Child:
         if self._repaired:
             self.module, self._repaired = self.program.reload(*self._repaired), None
         finder = locate.Finder(self.program, self.module, self.observe, request)
-        if guess := finder.guess():
+        if guess := finder.evidence.guess():
             self.tell(wire.AT, list(guess))
-        if not (repair := finder.repair()):
+        if (guess and request["explained"] and finder.evidence.is_plain) or not (repair := finder.repair()):
             return None
-        file, line, text, healed = repair
-        self.tell(wire.AT, [file, line])
-        self._repaired = file, text
-        return healed
-
-    def _watch(self, job: str) -> None:
-        probe, cases = wire.read_inputs(job)
-
-        def run(trace: Trace) -> None:
-            for inputs in cases:
-                with trace:
-                    self.observe(self.module, probe, inputs)
-                if trace.steps > MOST_STEPS:
-                    return
-
-        locate.watch(self.program, run, lambda *place: self.tell(wire.AT, list(place)))
+        self.tell(wire.AT, [repair.file, repair.line])
+        self._repaired = repair.file, repair.text
+        return repair.healed
 
     def _kinds(self) -> dict[str, str]:
         found = vars(self.module)

@@ -162,7 +162,10 @@ class Editor:
             indent = self._source.data[self._source.starts[head.lineno] :][: head.col_offset].decode()
             yield 2, node, f"\b{indent}{of(node)}"
         if isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Return) and node.value:
-            yield from self._lost_parts(node.value, 0 if suspect.computes else 1)
+            yield from self._lost_parts(node.value, 0 if suspect.computes else 0.75)
+        if isinstance(call := getattr(node, "value", None), ast.Call) and len(call.args) > 1:
+            for argument in call.args:
+                yield from ((3.5, argument, f"({of(argument)}) * {term}") for term in self._terms)
 
     def _other_targets(self, node: ast.stmt, target: ast.expr, rest: str) -> Iterator[Edit]:
         name = getattr(target, "attr", None) or getattr(target, "id", None)
@@ -177,19 +180,23 @@ class Editor:
                 yield 1, node, f"{of(target)} = ({of(value)})"
             case ast.Compare(target, [ast.Eq()], [right]):
                 yield 1, node, f"{of(target)} = ({of(right)})"
-            case ast.Call(ast.Attribute(target), arguments):
-                yield from ((2, node, f"{of(kept)} = ({of(value)})") for kept in [target, *arguments[:1]])
+            case ast.Call(callee, arguments):
+                targets = [callee.value, *arguments[:1]] if isinstance(callee, ast.Attribute) else arguments[:1]
+                yield from ((2, node, f"{of(kept)} = ({of(value)})") for kept in targets)
 
     def _lost_parts(self, value: ast.expr, extra: float) -> Iterator[Edit]:
         """A factor, a term, a sign or a conversion that was left out."""
+        if isinstance(value, ast.Constant):
+            return
         text = self._source.of(value)
         if self._numpy:
             yield 2.5 + extra, value, f"{_NUMPY}.transpose({text})"
             yield 2.5 + extra, value, f"{_NUMPY}.array({text}, dtype=float)"
         yield 3 + extra, value, f"-({text})"
         addend = value.right if isinstance(value, ast.BinOp) and isinstance(value.op, ast.Add | ast.Sub) else value
+        is_product = isinstance(addend, ast.BinOp) and isinstance(addend.op, ast.Mult)
         for term in self._terms:
-            yield 2.5 + extra, addend, f"({self._source.of(addend)}) * {term}"
+            yield 2.5 + extra - 0.25 * is_product, addend, f"({self._source.of(addend)}) * {term}"
             yield 2.75 + extra, value, f"({text}) + {term}"
             yield 4 + extra, value, f"({text}) - {term}"
 
@@ -267,8 +274,10 @@ class Editor:
         if not arguments and callee not in self._callees:
             yield 2.5, call("0", *keywords)
         others = [f"{home}.{other}".lstrip(".") for family in _FAMILIES if name in family for other in family]
+        if f"self.{name}" in self._callees or home == "self":
+            others += [home + other.removeprefix("self") for other in self._callees if other.startswith("self.")]
         if home == "self" or callee in self._callees:
-            others += self._callees
+            others += [other for other in self._callees if not other.startswith("self.")]
         yield from ((2.25, call(*arguments, *keywords, function=other)) for other in others if other != callee)
 
     def _of_constant(self, value: object) -> Iterator[tuple[float, str]]:
@@ -281,7 +290,7 @@ class Editor:
                     yield 1.75 + at / 4, repr(other)
             if isinstance(value, float):
                 yield 1.5, SOLVE
-            yield from ((2.75 if isinstance(value, float) else 4, term) for term in self._terms)
+            yield from ((2.75 if value % 1 else 4, term) for term in self._terms)
         elif isinstance(value, str) and " " not in value:
             yield from ((2, repr(word)) for word in self._words if word != value)
 

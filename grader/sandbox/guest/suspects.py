@@ -37,6 +37,7 @@ class Suspect:
                     self.reads.add(inner.id)
             elif isinstance(inner, ast.Subscript) and isinstance(inner.ctx, ast.Store):
                 self.sets.add(self._key(inner.value))
+        self.attributes = {name for name in self.sets if name.startswith(".")}
         match node:
             case ast.Return() if function:
                 self.sets |= {function.node.name, f".{function.node.name}", self.local(RESULT)}
@@ -57,7 +58,7 @@ class Suspect:
         node = self.node
         if not isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Return | ast.Expr):
             return False
-        return bool(self.sets) and (isinstance(node, ast.AugAssign) or not _hands_on(node.value))
+        return isinstance(node, ast.AugAssign) or (not _hands_on(node.value) and "print" not in self.reads)
 
 
 def _hands_on(value: ast.expr | None) -> bool:
@@ -85,7 +86,9 @@ def functions_run(program: Program, codes: Iterable[CodeType]) -> list[Function]
     return found
 
 
-def suspects_in(program: Program, functions: list[Function], lines: dict[CodeType, set[int]]) -> list[Suspect]:
+def suspects_in(
+    program: Program, functions: list[Function], lines: dict[CodeType, set[int]], cleared: Collection[str]
+) -> list[Suspect]:
     """The statements of these functions that ran, and the constants, tables and lambdas that those use."""
     ran = {(code.co_filename, line) for code, numbers in lines.items() for line in numbers}
     suspects = [
@@ -93,15 +96,28 @@ def suspects_in(program: Program, functions: list[Function], lines: dict[CodeTyp
         for function in functions
         for suspect in _statements(function.top, function, function.node.body, [], ran)
     ]
+    for suspect in suspects:
+        # A call sets the attributes that its callee does.
+        called = [inner for inner in suspects if inner.function and f".{inner.function.node.name}" in suspect.reads]
+        suspect.sets.update(*(inner.attributes for inner in called if inner.function is not suspect.function))
     read = {name.removeprefix(".") for suspect in suspects for name in suspect.reads}
-    read |= {name.id for f in functions for name in f.node.args.defaults if isinstance(name, ast.Name)}
+    defaults = {
+        default.id: f"{function.name}:{given.arg}"
+        for function in functions
+        for given, default in zip(function.node.args.args[::-1], function.node.args.defaults[::-1], strict=False)
+        if isinstance(default, ast.Name)
+    }
+    read |= defaults.keys()
     for top in (top for statements in program.statements.values() for top in statements):
         for node in top.node.body if isinstance(top.node, ast.ClassDef) else [top.node]:
             if isinstance(node, ast.Assign | ast.AnnAssign):
                 has_run = any((top.file, line) in ran for line in range(node.lineno, (node.end_lineno or 0) + 1))
-                if (has_run and not functions) or not read.isdisjoint(bound_by(node)):
+                names = set(bound_by(node))
+                if (has_run or not read.isdisjoint(names)) and names.isdisjoint(cleared):
                     suspects.append(suspect := Suspect(top, None, node, []))
-                    suspect.sets |= {f".{name}" for name in suspect.sets}
+                    suspect.sets |= {f".{name}" for name in names} | {
+                        defaults[name] for name in names & defaults.keys()
+                    }
     return suspects
 
 
@@ -127,3 +143,7 @@ def feeding(suspects: list[Suspect], names: set[str]) -> set[Suspect]:
             found.update([suspect, *suspect.heads])
             names.update(suspect.reads, *(head.reads for head in suspect.heads))
     return found
+
+
+def holds(node: ast.stmt, line: int) -> bool:
+    return node.lineno <= line <= (node.end_lineno or 0)

@@ -17,6 +17,8 @@ class Trace:
 
     def __init__(self, files: Collection[str], on_line: Callable[[FrameType], None] | None = None) -> None:
         self.lines: dict[CodeType, set[int]] = {}
+        self.calls: set[tuple[CodeType | None, CodeType]] = set()
+        """Caller and callee. The probe, as a caller, is None."""
         self.finals: list[tuple[CodeType, dict[str, Any]]] = []
         """Each function's variables as it returned, during the last case."""
         self.stack: list[tuple[CodeType, int]] = []
@@ -36,6 +38,10 @@ class Trace:
         if frame.f_code.co_filename not in self._files:
             return None
         self.lines.setdefault(frame.f_code, set())
+        caller = frame.f_back
+        while caller and caller.f_code.co_filename not in self._files:
+            caller = caller.f_back
+        self.calls.add((caller and caller.f_code, frame.f_code))
         return self._step
 
     def _step(self, frame: FrameType, event: str, argument: Any) -> Any:

@@ -4,10 +4,11 @@ import ast
 import gc
 import sys
 from collections.abc import Callable
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 
 from .edits import Source
 from .loader import Program, Statement, module_name
+from .recompile import compile_function
 from .suspects import Function
 
 Test = Callable[[ModuleType], bool]
@@ -35,10 +36,7 @@ class Workshop:
         """Compiling one function takes a fraction of the time of its class."""
         file, definition = function.top.file, function.node
         edited = self.source(file).edited(node, text, definition.lineno, definition.end_lineno)
-        header = f"class {function.owner.name}:\n".encode() if function.owner else b""
-        code = compile(header + edited, file, "exec", dont_inherit=True)
-        for name in function.name.split("."):
-            code = [inner for inner in code.co_consts if isinstance(inner, CodeType) and inner.co_name == name][-1]
+        code = compile_function(edited, file, function.name)
         if function not in self._live:
             self._live[function] = [user for user in gc.get_referrers(function.code) if type(user) is FunctionType]
         try:

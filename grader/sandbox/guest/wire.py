@@ -118,7 +118,7 @@ def _freeze_array(array: Any, depth: int) -> object:
     flat = array.ravel().tolist()
     if array.dtype.char not in "dl?fqi":
         flat = _freeze_all(flat, depth)
-    return {"$": "array", "shape": array.shape, "v": flat}
+    return {"$": "array", "shape": list(array.shape), "v": flat}
 
 
 def _freeze_rare(value: Any, depth: int) -> object:
@@ -204,9 +204,9 @@ read_inputs: Callable[[str], Any] = json.JSONDecoder(object_hook=_thaw_input).de
 """In a child: the host's inputs, as fresh objects with real arrays and sets."""
 
 
-def plain(value: object) -> Any:
-    """What the other side would make of the value."""
-    return value if type(value) in _AS_IS else decode(dump(freeze(value)).encode())
+def thaw(frozen: object) -> Any:
+    """What the other side would make of a frozen value."""
+    return frozen if type(frozen) in _AS_IS else decode(dump(frozen).encode())
 
 
 def decode(body: bytes) -> Any:
