@@ -69,6 +69,13 @@ class Grader:
 
     def prove(self) -> "Facts":
         """Raises SandboxError, with the fix, unless there is a sandbox that shows that it confines."""
+        for _ in range(ATTEMPTS - 1):
+            try:
+                return self.bench().facts
+            except Unavailable:
+                raise
+            except SandboxError:
+                continue
         return self.bench().facts
 
     def bench(self) -> "Bench":

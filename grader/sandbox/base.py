@@ -39,6 +39,14 @@ class Needs(NamedTuple):
         memory_mb = manifest.get("limits", {}).get("memory_mb", DEFAULT_MEMORY_MB)
         return cls(tuple(manifest.get("packages", ())), int(memory_mb), manifest.get("numpy"))
 
+    def requirements(self) -> list[str]:
+        """For pip. A package that is installed here shows the name of its distribution: sklearn is scikit-learn."""
+        from importlib.metadata import packages_distributions
+
+        known = packages_distributions()
+        names = [known.get(package, [package])[0] for package in self.packages]
+        return [f"numpy=={self.numpy}.*" if name == "numpy" and self.numpy else name for name in names]
+
 
 class Facts(NamedTuple):
     """What a proved sandbox is. Reports record it."""

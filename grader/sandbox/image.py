@@ -45,25 +45,37 @@ _DESCRIBE = "import os, platform, sys; print(sys.version_info[1], os.uname().mac
 
 def image_for(engine: APIClient, needs: Needs) -> str:
     """Its name, which is a hash of all that it holds. It is built if the engine lacks it."""
-    base = _base(engine)
+    base_name = os.environ.get(BASE_VARIABLE) or DEFAULT_BASE
     code = _code()
-    holds = ascii([_DOCKERFILE, base, needs.packages, needs.numpy, code])
-    name = f"grader-sandbox:{hashlib.sha256(holds.encode()).hexdigest()[:16]}"
-    try:
-        engine.inspect_image(name)
-    except ImageNotFound:
-        _say(f"Building the Docker image {name}. This is done once.")
-        with tempfile.TemporaryDirectory(prefix="grader-") as context:
-            _install(_requirements(needs), _pip_options(engine, base), Path(context, "packages"))
-            files = {**code, "Dockerfile": _DOCKERFILE.format(base=base, label=LABEL).encode()}
-            for path, content in files.items():
-                Path(context, path).parent.mkdir(parents=True, exist_ok=True)
-                Path(context, path).write_bytes(content)
-            # The container's user must read them, whatever the umask here.
-            for entry in Path(context).rglob("*"):
-                entry.chmod(0o755)
-            _follow(engine.build(context, tag=name, rm=True, forcerm=True, network_mode="none", decode=True))
+
+    def name_on(base: str) -> str:
+        holds = ascii([_DOCKERFILE, base, needs.packages, needs.numpy, code])
+        return f"grader-sandbox:{hashlib.sha256(holds.encode()).hexdigest()[:16]}"
+
+    if _id_of(engine, name := name_on(_id_of(engine, base_name))):
+        return name
+    from filelock import FileLock
+
+    # A batch's workers all come here at once. One builds, and the others find it done.
+    user = os.getuid() if sys.platform != "win32" else 0
+    with FileLock(Path(tempfile.gettempdir(), f"grader-image-{user}.lock")):
+        base = _id_of(engine, base_name) or _pull(engine, base_name)
+        if not _id_of(engine, name := name_on(base)):
+            _build(engine, name, base, needs, code)
     return name
+
+
+def _build(engine: APIClient, name: str, base: str, needs: Needs, code: dict[str, bytes]) -> None:
+    _say(f"Building the Docker image {name}. This is done once.")
+    with tempfile.TemporaryDirectory(prefix="grader-") as context:
+        _install(needs.requirements(), _pip_options(engine, base), Path(context, "packages"))
+        for path, content in {**code, "Dockerfile": _DOCKERFILE.format(base=base, label=LABEL).encode()}.items():
+            Path(context, path).parent.mkdir(parents=True, exist_ok=True)
+            Path(context, path).write_bytes(content)
+        # The container's user must read them, whatever the umask here.
+        for entry in Path(context).rglob("*"):
+            entry.chmod(0o755)
+        _follow(engine.build(context, tag=name, rm=True, forcerm=True, network_mode="none", decode=True))
 
 
 def _code() -> dict[str, bytes]:
@@ -72,10 +84,7 @@ def _code() -> dict[str, bytes]:
     return {f"code/grader/{file.relative_to(package).as_posix()}": file.read_bytes() for file in files}
 
 
-def _base(engine: APIClient) -> str:
-    name = os.environ.get(BASE_VARIABLE) or DEFAULT_BASE
-    with suppress(ImageNotFound):
-        return str(engine.inspect_image(name)["Id"])
+def _pull(engine: APIClient, name: str) -> str:
     _say(f"Pulling {name}.")
     try:
         _follow(engine.pull(name, stream=True, decode=True))
@@ -84,17 +93,13 @@ def _base(engine: APIClient) -> str:
             f"The base image {name} cannot be pulled ({getattr(error, 'explanation', error)}). "
             f"Check the network, or set {BASE_VARIABLE} to an image that has Python 3.11 or later."
         ) from None
-    return str(engine.inspect_image(name)["Id"])
+    return _id_of(engine, name)
 
 
-def _requirements(needs: Needs) -> list[str]:
-    from importlib.metadata import packages_distributions
-
-    installed = packages_distributions()
-    pins = {name: "" for package in needs.packages for name in installed.get(package, [package])}
-    if needs.numpy:
-        pins["numpy"] = f"=={needs.numpy}.*"
-    return [name + pin for name, pin in pins.items()]
+def _id_of(engine: APIClient, name: str) -> str:
+    with suppress(ImageNotFound):
+        return str(engine.inspect_image(name)["Id"])  # type: ignore[no-untyped-call]
+    return ""
 
 
 def _pip_options(engine: APIClient, base: str) -> list[str]:

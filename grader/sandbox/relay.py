@@ -67,7 +67,7 @@ class _Relay:
         from grader.sandbox.native import NativeSandbox
 
         # Children are the same user. This keeps them out of the relay's memory and streams, with or without Landlock.
-        kernel.renounce_privileges()
+        kernel.seal_memory()
         self._sandbox = NativeSandbox(needs, contained=True)
         return wire.encode(b"", self._sandbox.claims())
 

@@ -2,6 +2,7 @@
 
 import os
 import resource
+from contextlib import suppress
 
 from . import kernel, landlock, paths, seccomp
 
@@ -47,6 +48,8 @@ class Confinement:
         limits |= {resource.RLIMIT_CORE: 0} | ({} if self._filter else {resource.RLIMIT_NPROC: 0})
         self._limits = [(limit, _within_hard(limit, most)) for limit, most in limits.items()]
         kernel.renounce_privileges()
+        if contained or not _proc_hides_sealed_processes():
+            kernel.seal_memory()
 
     def enter(self, reading: int, writing: int) -> None:
         """`reading` and `writing` must both be above WRITING."""
@@ -66,6 +69,13 @@ class Confinement:
 def _within_hard(limit: int, most: int) -> int:
     _, hard = resource.getrlimit(limit)
     return most if hard == resource.RLIM_INFINITY else min(most, hard)
+
+
+def _proc_hides_sealed_processes() -> bool:
+    """As on many shared servers. The host could not time a sealed child there, and Landlock keeps children apart."""
+    with suppress(OSError), open("/proc/self/mounts", "rb") as mounts:
+        return b"hidepid=" in mounts.read()
+    return False
 
 
 def _enter_jail(modules: list[str]) -> None:

@@ -39,7 +39,10 @@ def renounce_privileges() -> None:
     _libc.capget(header, held)
     kept = struct.unpack_from("I", held)[0] & _READ_ANY_FILE
     _checked(_libc.capset, header.raw, struct.pack("6I", kept, kept, 0, 0, 0, 0))
-    # Otherwise a crash would have the host's crash reporter write the child's memory to disk.
+
+
+def seal_memory() -> None:
+    """Neither another process of this user nor the host's crash reporter may read it. Children inherit this."""
     _checked(_libc.prctl, _SET_DUMPABLE, 0, 0, 0, 0)
 
 

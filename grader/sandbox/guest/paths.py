@@ -36,8 +36,11 @@ def shared_libraries() -> list[str]:
     """Modules such as `ssl` and `sqlite3` load theirs when they are first imported."""
     with open("/proc/self/maps", "rb") as maps:
         loaded = [line.split(None, 5)[-1] for line in maps if b"/libc." in line or b"/ld-" in line]
+    system = {os.path.dirname(os.fsdecode(path)) for path in loaded}
+    # Where /lib is not a link to /usr/lib, the C library is in the one and most others are in the other.
+    system |= {f"/usr{folder}" for folder in system}
     paths = ["/etc/ld.so.cache"]
-    for folder in {*(os.path.dirname(os.fsdecode(path)) for path in loaded), f"{sys.base_prefix}/lib"}:
+    for folder in {*system, f"{sys.base_prefix}/lib"}:
         if folder.endswith("-linux-gnu"):
             paths.append(folder)
         else:
