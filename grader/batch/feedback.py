@@ -11,7 +11,7 @@ from grader.batch.files import Folder, feedback_name, report_name
 from grader.batch.outcome import Outcome
 from grader.errors import Rejected
 from grader.intake.entries import Entry
-from grader.intake.shelf import CODE_SUFFIX, MAX_NOTEBOOK_BYTES, ZIP_MARKS
+from grader.intake.shelf import CODE_SUFFIX, MAX_NOTEBOOK_BYTES
 from grader.intake.text import decode, refuse_other_formats, unix_lines
 from grader.render import words
 from grader.report import Finding, Report, printable
@@ -64,10 +64,10 @@ def _for_canvas(outcome: Outcome, folder: Folder) -> Members:
 def _with_comments(entry: Entry, report: Report, comments: str) -> bytes | None:
     """A file of the kind that was handed in. None for one that holds no code, such as a PDF."""
     try:
-        if entry.read(4) in ZIP_MARKS or entry.path.lower().endswith(".zip"):
+        if entry.path.lower().endswith(".zip"):
             sources = [(file.name, f"{comments}\n{file.text}".encode()) for file in report.files]
             _pack(stream := io.BytesIO(), sources or [("feedback.txt", comments.encode())])
-            return stream.getvalue() if entry.path.lower().endswith(".zip") or len(sources) else None
+            return stream.getvalue()
         if not CODE_SUFFIX.search(entry.path) and entry.path not in (file.origin for file in report.files):
             return None
         data = entry.read(MAX_NOTEBOOK_BYTES)

@@ -2,13 +2,15 @@
 
 import hashlib
 import secrets
+import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
 from typing import NamedTuple
 
 from grader import __version__
-from grader.batch.exports import read_gradebook
+from grader.batch.exports import Gradebook, read_gradebook
 from grader.batch.files import Folder, feedback_name, report_name, stem_for
 from grader.batch.gradebook import Grade, fill
 from grader.batch.journal import OUTPUTS, Journal, Record
@@ -20,9 +22,11 @@ from grader.batch.workers import Lost, Settings, Task, complete, run_tasks
 from grader.errors import GraderError, Rejected
 from grader.exercise import Exercise
 from grader.grading.reports import ungraded
-from grader.intake.lms import Learner, read_download
+from grader.intake.lms import Download, Learner, read_download
 from grader.report import Report
 from grader.submission import Submission
+
+_BURST_S = 0.004
 
 Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
 """Given the number of learners, it yields the function to call as each is done."""
@@ -61,6 +65,8 @@ def _run(exercise: Exercise, options: Options, progress: Progress, stack: ExitSt
         book = read_gradebook(path.read_bytes(), path.name, titles, options.column, options.out_of)
     canvas_ids = {seat.ids[0] for seat in book.seats} if book and book.lms == "Canvas" else ()
     download = read_download(str(options.source), exercise.wanted, stack, str(options.out), canvas_ids)
+    if book:
+        _take_names(book, download)
     folder = Folder(str(options.out))
     journal = stack.enter_context(closing(Journal(folder, exercise.name, download.layout, options.dry_run)))
     if path := options.overrides:
@@ -129,8 +135,7 @@ class _Grading:
             "the grader": f"{__version__}{' unconfined' * (self.settings.sandbox == 'none')}",
         }
         blank = summarise(self.rubric)
-        for learner in learners:
-            work = self._read(learner)
+        for learner, work in self._read_ahead(learners):
             basis = {"the submission": _fingerprint(work), **common}
             about = {key: getattr(learner, key) for key in ("name", "late", "submitted")}
             about["aliases"] = list(learner.aliases)
@@ -148,6 +153,16 @@ class _Grading:
                     self.journal.save(earlier._replace(about=about))
                 advance()
 
+    def _read_ahead(self, learners: list[Learner]) -> Iterator[tuple[Learner, Submission | Report]]:
+        """In short bursts: one at a time, between waits, finds the processor's caches cold and costs thrice as much."""
+        waiting = deque(learners)
+        while waiting:
+            burst: list[tuple[Learner, Submission | Report]] = []
+            end = time.monotonic() + _BURST_S
+            while waiting and (not burst or time.monotonic() < end):
+                burst.append((waiting[0], self._read(waiting.popleft())))
+            yield from burst
+
     def _read(self, learner: Learner) -> Submission | Report:
         try:
             return learner.read(self.exercise.wanted)
@@ -162,6 +177,13 @@ class _Grading:
     def _is_whole(self, record: Record) -> bool:
         report, feedback = report_name(record.stem), feedback_name(record.stem)
         return self.folder.holds(report, record.report_crc) and self.folder.holds(feedback, record.feedback_crc)
+
+
+def _take_names(book: Gradebook, download: Download) -> None:
+    """A plain folder gives no names, and Canvas runs them together."""
+    learners = {who.id: who for who in download.learners if not who.name or download.layout == "Canvas"}
+    for seat, grade in fill(book, [Grade(id, None) for id in learners], 1, source=download.layout).seats:
+        learners[grade.id].name = seat.name
 
 
 def _fingerprint(work: Submission | Report) -> str:

@@ -86,6 +86,8 @@ def _table(lines: list[str], start: int, delimiter: str, shown: str) -> Table:
 def read_number(cell: str) -> float | None:
     """`7.5`, `7,5` or `1,000.00`. None for anything else, and for `1,000`, which has two readings."""
     text = re.sub(r"\s", " ", cell.strip())
+    if re.fullmatch(r"\d(?:[.,]\d+)?E[+-]0\d", text, re.ASCII):  # A spreadsheet's scientific format.
+        return float(text.replace(",", "."))
     found = _NUMBER.fullmatch(text)
     if not found or len(text) > 30 or re.fullmatch(r"[1-9]\d{0,2},\d{3}|[1-9]\.000", text):
         return None

@@ -1,6 +1,8 @@
 """`grader batch`: a class, from an LMS's download to its gradebook."""
 
 import sys
+import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -67,12 +69,23 @@ def command(exercise: str, jobs: int | None, **given: Any) -> None:
 
 @contextmanager
 def _progress_bar(total: int) -> Iterator[Callable[[], None]]:
+    if not sys.stderr.isatty():
+        yield lambda: None
+        return
+    # Click's own estimate averages the whole run, and a resumed run passes over its first learners at once.
+    recent: deque[float] = deque(maxlen=100)
+
+    def time_left(_: object) -> str:
+        if len(recent) < 5:
+            return ""
+        seconds = round((total - bar.pos) * (recent[-1] - recent[0]) / (len(recent) - 1))
+        return f"{seconds // 60}:{seconds % 60:02} left"
+
+    def advance() -> None:
+        recent.append(time.monotonic())
+        bar.update(1)
+
     with click.progressbar(
-        length=total,
-        label="Grading",
-        show_pos=True,
-        file=sys.stderr,
-        hidden=not sys.stderr.isatty(),
-        update_min_steps=max(total // 500, 1),
+        range(total), label="Grading", show_pos=True, show_eta=False, item_show_func=time_left, file=sys.stderr
     ) as bar:
-        yield lambda: bar.update(1)
+        yield advance

@@ -15,7 +15,7 @@ from grader.submission import SourceFile, Submission, Wanted
 
 __all__ = ["read_path", "read_upload"]
 
-_STATEMENT = re.compile(r"^(?:def|class|import|from|print)\b|^\w++ ?=", re.MULTILINE)
+_STATEMENT = re.compile(r"^(?:(?:def|class) \w++ ?[(:]|(?:from [\w.]++ )?import [\w*(]|\w++ ?[=(])", re.MULTILINE)
 
 
 def read_path(path: str | os.PathLike[str], wanted: Wanted) -> Submission:
@@ -62,6 +62,8 @@ def _read_one(shelf: Shelf, wanted: Wanted, closing: ExitStack) -> Submission:
         main = chooser.main()
     elif not (CODE_SUFFIX.search(entry.path) or main.cells or not main.text.strip() or _STATEMENT.search(main.text)):
         raise Rejected(f"{entry.path} holds no Python. Hand in your {wanted.files[0]}.")
+    elif entry.name in wanted.provided:
+        raise Rejected(f"The exercise supplies its own {entry.name}. Hand in your {wanted.files[0]}.")
     elif entry.name in wanted.files[1:]:
         raise Rejected(
             f"{entry.name} is only a part of the work. Hand it in with {wanted.files[0]}, in a folder or zip."
@@ -89,7 +91,7 @@ def _around(main: SourceFile, chooser: Chooser) -> Submission:
         else:
             notes.append(f"{name} is missing.")
     renamed = [f"Graded {file.origin} as {file.name}." for file in files if not is_named(file.origin, file.name)]
-    return Submission(tuple(with_helpers(files, folder, chooser.shelf)), (*renamed, *notes))
+    return Submission(tuple(with_helpers(files, folder, chooser.shelf, chooser.wanted.provided)), (*renamed, *notes))
 
 
 def _refuse_the_work_of_others(submission: Submission, given: Entry, wanted: Wanted) -> None:

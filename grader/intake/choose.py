@@ -71,10 +71,10 @@ class Chooser:
         return _only(name, worked) if worked else None
 
     def _candidates(self, name: str) -> list[SourceFile]:
-        """All the Python files and notebooks that are not there to be another of the wanted files."""
+        """All the Python files and notebooks that are not there to be another wanted or provided file."""
 
         def could_be(path: str) -> bool:
-            return not any(is_copy(path, other) for other in self.wanted.files[1:])
+            return not any(is_copy(path, other) for other in self.wanted.files[1:] + self.wanted.provided)
 
         entries = [e for e in self.shelf.entries if _holds_code(e, name) and could_be(e.path)]
         files = [

@@ -17,11 +17,11 @@ _SEARCH_PATH_LINE = re.compile(r"sys\.path\.(?:append|insert)\(.*")
 _FOLDER_LITERAL = re.compile(r"['\"]([\w./ -]++)['\"]")
 
 
-def with_helpers(files: list[SourceFile], folder: str, shelf: Shelf) -> list[SourceFile]:
+def with_helpers(files: list[SourceFile], folder: str, shelf: Shelf, provided: tuple[str, ...]) -> list[SourceFile]:
     """`files` have their import names; `folder` is where the first of them lay on the shelf."""
     roots = _roots(folder, files[0].text)
     files = list(files)
-    seen = {file.name for file in files}
+    seen = {*provided, *(file.name for file in files)}
     for file in files:
         for name in _paths_imported(file):
             if name in seen:

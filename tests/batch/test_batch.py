@@ -63,7 +63,7 @@ def test_canvas_from_download_to_upload(grader, tmp_path):
     ]
     assert all(words in said for words in ("It has EX", "essay.pdf is a PDF", "readme.txt"))
     first, _, third, _ = rows(out / "grades.csv")
-    assert (first["name"], first["late"], first["mistake"]) == ("valeria", "yes", ria.diagnoses[0].title)
+    assert (first["name"], first["late"], first["mistake"]) == ("Vale, Ria", "yes", ria.diagnoses[0].title)
     assert float(first["update"]) == next(group.points for group in ria.groups if group.id == "update")
     assert (third["status"], third["score"], third["update"]) == ("rejected", "", "")
     assert {row["entry"] for row in rows(out / "entries.csv")} == set(download)

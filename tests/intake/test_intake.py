@@ -134,7 +134,7 @@ def test_it_refuses_with_the_cause(read, tree, words):
         ("nn.pyc", b"\xa7\r\r\n\0\0\0\0", "compiled"),
         ("nn.rar", b"Rar!\x1a\7", "no zip"),
         ("nn.py", PLAIN.encode("utf-16-le"), "not text"),
-        ("notes.md", b"I ran out of time.", "holds no Python"),
+        ("notes.md", b"I ran out of time, apart\nfrom the first part.", "holds no Python"),
         ("work.zip", b"", "damaged"),
         ("work.zip", zipped({"../nn.py": PLAIN}), "leads out of its zip"),
         ("work.zip", zipped({"/tmp/nn.py": PLAIN}), "leads out of its zip"),
@@ -229,6 +229,13 @@ def test_an_exercise_may_want_several_files(read):
     submission = read({"Main.py": "def run(): ...", "stats.py": "todo = 1", "stats (1).py": "def run(): 1"}, wanted)
     assert origins(submission) == {"main.py": "Main.py", "stats.py": "stats (1).py"}
     assert "plots.py is missing." in submission.notes
+
+
+def test_a_module_that_the_exercise_provides_is_never_taken(read):
+    wanted = Wanted(("checks.py",), (), {}, provided=("nn.py",))
+    assert origins(read({"mine.py": "import nn", "nn (1).py": PLAIN}, wanted)) == {"checks.py": "mine.py"}
+    with pytest.raises(Rejected, match="supplies its own"):
+        read_upload("nn.py", PLAIN.encode(), wanted)
 
 
 def test_a_script_need_define_nothing(read):
