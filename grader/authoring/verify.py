@@ -2,8 +2,8 @@
 
 import math
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
 from typing import Literal, NamedTuple
 
 from grader.authoring.mutate import Mutant, mutants
@@ -66,6 +66,12 @@ class _Proof:
     def __init__(self, bench: Bench, keys: list[Key]) -> None:
         self._bench, self._exercise, self._keys = bench, bench.exercise, keys
         self._seeds = counted(len(keys), "seed")
+        alike: dict[tuple[Check, bytes], Task] = {}
+        self._scored = [
+            {check: alike.setdefault((check, task.job), task) for check, task in key.tasks.items() if check.group}
+            for key in keys
+        ]
+        """By seed, the tasks that carry points. One that draws nothing is shared, and so is run once."""
 
     def findings(self) -> Iterator[Finding]:
         excuses = self._excuses()
@@ -83,13 +89,15 @@ class _Proof:
     def _graded(self, files: Files, key: Key) -> Report:
         return graded(self._bench, key, submission_of(files))
 
-    def _answers(self, files: Files, tasks: list[Task]) -> Iterator[tuple[Check, bool]]:
-        """Whether each task passes, with no diagnosis. Raises Stopped."""
+    def _failing(self, files: Files, tasks: Iterable[Task]) -> Iterator[Task]:
+        """Those that these files fail, in one child and with no diagnosis. Raises Stopped."""
         limits = self._exercise.manifest.limits
+        tasks = list(dict.fromkeys(tasks))
         with closing(self._bench.open(trusted_load(files) + b"".join(task.job for task in tasks))) as channel:
             channel.reply(wire.TRUSTED_LOAD, limits.load_s)
             for task in tasks:
-                yield task.check, judge(task, channel.reply(wire.JOB, limits.check_s)).passed
+                if not judge(task, channel.reply(wire.JOB, limits.check_s)).passed:
+                    yield task
 
     def _repeatable(self) -> Finding:
         problems = {
@@ -156,13 +164,11 @@ class _Proof:
     def _mistake(self, name: str, files: Files) -> str | None:
         if any(_is_broken(text) for text in files.values()):
             return "the edit is not valid Python. Mend it."
-        losses = []
-        for key in self._keys:
-            tasks = [task for task in key.tasks.values() if task.check.group]
-            try:
-                losses.append({check for check, passed in self._answers(files, tasks) if not passed})
-            except Stopped as stop:
-                return f"it {stop.reason}, so it cannot be named by what it gives. Remove it."
+        try:
+            failed = set(self._failing(files, (task for tasks in self._scored for task in tasks.values())))
+        except Stopped as stop:
+            return f"it {stop.reason}, so it cannot be named by what it gives. Remove it."
+        losses = [{check for check, task in tasks.items() if task in failed} for tasks in self._scored]
         if not any(losses):
             return "it keeps full marks. Add a case that it gets wrong."
         if wavering := set.union(*losses) - set.intersection(*losses):
@@ -213,19 +219,15 @@ class _Proof:
 
     def _surviving_seed(self, mutant: Mutant) -> int | None:
         files = self._exercise.reference | {mutant.file: mutant.text}
-        catcher: Check | None = None
-        for key in self._keys:
-            tasks = [task for task in key.tasks.values() if task.check.group]
-            # What caught it on one seed nearly always does on the next, and saves running the rest.
-            for some in [[key.tasks[catcher]], tasks] if catcher else [tasks]:
-                try:
-                    catcher = next((check for check, passed in self._answers(files, some) if not passed), None)
-                except Stopped:
-                    return None
-                if catcher:
-                    break
-            else:
-                return key.seed
+        caught: set[Task] = set()
+        # A mutant that hangs or crashes loses points, and is not waited for again.
+        with suppress(Stopped):
+            for seed, tasks in enumerate(self._scored):
+                if caught.isdisjoint(tasks.values()):
+                    if not (first := next(self._failing(files, tasks.values()), None)):
+                        return seed
+                    # What catches it on one seed nearly always does on the others, and saves running the rest.
+                    caught.update(self._failing(files, [later[first.check] for later in self._scored[seed + 1 :]]))
         return None
 
 

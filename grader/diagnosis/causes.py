@@ -175,7 +175,8 @@ class Inquiry:
         needs_repair = needs_evidence and bool(blend) and self._namer.fails(self._known, root.task)
         for at, variant in enumerate(blend):
             self._named(variant, own, blend[at + 1 :], needs_repair)
-        if not blend:
+        # Beside a mistake that is still there, an edit may only be making up for that one.
+        if not blend and not (needs_evidence and self._standing):
             found = self._find(check.about or "", own, {})
             cause = (isinstance(raised, Raised) and beginners.bad_signature(raised, self._outline)) or _described(root)
             cause.verdict = root

@@ -9,6 +9,7 @@ the child's input is still on its way. It leaves, and the container ends, when i
 
 import struct
 import sys
+import time
 from typing import BinaryIO
 
 from grader.errors import SandboxError
@@ -22,6 +23,7 @@ REPLY = struct.Struct("<cI")
 START, RECEIVE, CHARGED, ENDING, SPAWN, SEND, CLOSE = (bytes([letter]) for letter in b"SRTEFWC")
 # Replies. After either of the last two the relay leaves.
 DATA, NOT_YET, BROKEN, UNAVAILABLE = (bytes([letter]) for letter in b"D.!U")
+PAUSE_S = 0.001
 
 
 def main() -> None:
@@ -47,7 +49,7 @@ class _Relay:
 
     def answer(self, letter: bytes, number: int, body: bytes) -> bytes | None:
         if letter == RECEIVE:
-            return self._children[number].receive(float(body))
+            return _gather(self._children[number], float(body))
         if letter == CHARGED:
             return b"%f" % self._children[number].charged_s()
         if letter == ENDING:
@@ -70,6 +72,15 @@ class _Relay:
         kernel.seal_memory()
         self._sandbox = NativeSandbox(needs, contained=True)
         return wire.encode(b"", self._sandbox.claims())
+
+
+def _gather(child: Child, timeout_s: float) -> bytes | None:
+    """Read until the child pauses: each reply's trip through the engine costs more than a check does."""
+    deadline = time.monotonic() + timeout_s
+    data = child.receive(timeout_s)
+    while data and len(data) < 2**16 and time.monotonic() < deadline and (more := child.receive(PAUSE_S)):
+        data += more
+    return data
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from grader.service.tables import settings
 
 # What is raised while the database is restarting, full or overloaded. Trying again later may work.
 OUTAGES = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
+_NOTICE_SILENCE = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
 _MIGRATION_LOCK = int.from_bytes(b"grader")
 
 
@@ -54,9 +55,7 @@ class Database:
             # SQLite's own wait for its one writer sleeps and retries; threads do better to queue.
             self._writer = threading.Lock()
         else:
-            self.engine = sa.create_engine(
-                url, pool_pre_ping=True, hide_parameters=True, connect_args={"connect_timeout": 5}
-            )
+            self.engine = sa.create_engine(url, pool_pre_ping=True, hide_parameters=True, connect_args=_NOTICE_SILENCE)
             sa.event.listen(self.engine, "connect", _set_up_postgresql)
 
     def read(self) -> sa.Connection:

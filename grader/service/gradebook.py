@@ -1,11 +1,11 @@
 """A class's grades: for its dashboard, as our own CSV, and in an LMS's."""
 
-import json
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 import sqlalchemy as sa
+from pydantic_core import from_json
 
 from grader.batch.exports import read_gradebook
 from grader.batch.gradebook import Filled, Grade, fill
@@ -38,7 +38,7 @@ def lines(db: sa.Connection, assignment: Assignment) -> list[Line]:
     """One for each learner, by name."""
     standings = grades.of_class(db, assignment)
     ids = [standing.counted.id for standing in standings.values() if standing.counted]
-    summaries = {submission: json.loads(text) for submission, text in db.execute(_SUMMARIES, {"ids": ids}).all()}
+    summaries = {submission: from_json(text) for submission, text in db.execute(_SUMMARIES, {"ids": ids}).all()}
     pairs = ((person, standings[person.id]) for person in accounts.learners(db))
     return [
         Line(person, standing, summaries[standing.counted.id] if standing.counted else _NOTHING)

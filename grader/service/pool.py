@@ -16,8 +16,10 @@ from queue import SimpleQueue
 from grader.errors import GraderError
 from grader.service.database import Database, explained, locate
 
+FROZEN_S = 15
+_TICK_S = 0.2
 _RETRY_S = 5
-_GRACE_S = 3
+_GRACE_S = 1
 
 log = logging.getLogger(__name__)
 
@@ -87,14 +89,24 @@ def _keep_one(
         elif failure:
             log.error("%s", failure)
         first = False
-        while process.is_alive() and not stopping.is_set():
-            process.join(0.2)
+        _listen(ours, stopping)
         ours.close()
         process.join(_GRACE_S)
         process.kill()
         process.join()
         if not stopping.wait(_RETRY_S if failure else 0.2):
             log.warning("A worker ended with code %s. Starting another.", process.exitcode)
+
+
+def _listen(worker: Connection, stopping: threading.Event) -> None:
+    """Returns when the worker ends or freezes. A frozen one may hold SQLite's only write lock."""
+    silent_s = 0.0  # counted, not read from a clock, so that suspending the whole service is no silence
+    with suppress(EOFError, OSError):
+        while not stopping.is_set() and silent_s < FROZEN_S:
+            silent_s += _TICK_S
+            if worker.poll(_TICK_S):
+                worker.recv()
+                silent_s = 0
 
 
 def _work(url: str, folders: Sequence[str], sandbox: str, pool: Connection) -> None:

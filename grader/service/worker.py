@@ -5,6 +5,7 @@ the jobs of workers that fell silent. On any fault of its own the process just e
 runs out, another worker takes the job, and pool.py starts a new process.
 """
 
+import itertools
 import logging
 import multiprocessing
 import os
@@ -12,6 +13,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection
 from typing import NoReturn, TypeVar
@@ -58,29 +60,31 @@ class Worker:
         self._idle = threading.Event()
 
     def launch(self) -> None:
-        @DBOS.step()  # only a step may queue another job
-        def step(kind: Kind, subject_id: int) -> None:
-            self._running = (str(DBOS.workflow_id), time.monotonic())
+        @DBOS.step(name="take_turn")  # only a step may queue another job
+        def take_turn(kind: Kind, subject_id: int) -> None:
             try:
                 self._take_turn(kind, subject_id)
-            except BaseException as error:  # DBOS would mark the job failed, and never run it again
+            except Exception as error:  # DBOS would record the failure, and replay it for good
                 _exit(error)
-            self._running = None
 
         @DBOS.workflow(name="turn")
         def turn(kind: Kind, subject_id: int) -> None:
-            step(kind, subject_id)
-            self._idle.set()
+            self._running = (str(DBOS.workflow_id), time.monotonic())
+            try:
+                take_turn(kind, subject_id)
+            except Exception as error:  # one of DBOS's own, which would mark the job failed
+                _exit(error)
+            finally:
+                self._running = None
+                self._idle.set()
 
         DBOS(config=jobs.worker_config(self._database))
         DBOS.launch()
         threading.Thread(target=self._hurry, daemon=True).start()
 
-    def keep_watch(self, until: Callable[[float], bool]) -> None:
-        """Once a second. `until(seconds)` waits, and says whether to stop."""
-        beats = 0
-        while not until(1):
-            beats += 1
+    def keep_watch(self) -> None:
+        for beats in itertools.count(1):
+            time.sleep(1)
             try:
                 if running := self._running:
                     if time.monotonic() - running[1] > _STUCK_S:
@@ -169,12 +173,21 @@ def run(url: str, folders: Sequence[str], sandbox: str, pool: Connection) -> NoR
         pool.send(str(error))
         os._exit(1)
     try:
-        pool.send(None)
-        worker.keep_watch(until=pool.poll)  # the pipe closes when the pool's process dies, however it does
+        threading.Thread(target=_answer, args=(pool,), daemon=True).start()
+        worker.keep_watch()
     except Exception as error:
         _exit(error)
     finally:
         os._exit(0)  # without waiting for a job: it will be taken up again
+
+
+def _answer(pool: Connection) -> NoReturn:
+    """Show life each second, until the pipe closes, as it does however the pool's process ends."""
+    with suppress(OSError):
+        pool.send(None)
+        while not pool.poll(1):
+            pool.send(None)
+    os._exit(0)
 
 
 def _exit(error: BaseException) -> NoReturn:

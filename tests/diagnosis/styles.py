@@ -1,8 +1,8 @@
 """The buggy files of styles.toml, each with the lines and the function that hold its bug."""
 
 import ast
-import os
 import tomllib
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ class Bug(NamedTuple):
 
 def _bug(style, right, old, new):
     text = edited((old, new), text=right)
-    first = len(os.path.commonprefix([right, text]).split("\n"))
+    first = next(n for n, (a, b) in enumerate(zip_longest(right.split("\n"), text.split("\n")), 1) if a != b)
     lines = range(first, first + new.count("\n") + 1 if new else first)
     holders = [
         f"{top.name}.{node.name}" if isinstance(top, ast.ClassDef) else node.name

@@ -9,7 +9,6 @@ A3_LAYER = """class Layer:
     def __init__(self, d_in, d_out, activation):
         self.W = np.zeros((d_in, d_out))
 """
-PREDICT = "    def predict_one(self, x):\n        return int(self.forward(x))\n"
 CASES = {
     "a missing colon": (edited(("def step(z):", "def step(z)")), "syntax_error", 6, "colon"),
     "an open bracket": (edited(("fires.astype(int)", "fires.astype(int")), "syntax_error", 8, "brackets"),
@@ -44,14 +43,9 @@ CASES = {
     "a loop variable": (PLAIN + "for step in range(3):\n    pass\n", "name_reused", 58, "type int"),
     "no layer": (edited((LAYER, "")), "missing_name", None, "Layer"),
     "a method outside its class": (
-        edited(
-            (
-                LAYER,
-                "class Layer:\n    def __init__(self, neurons):\n        self.neurons = neurons\ndef forward(self, x):\n    pass\n",
-            )
-        ),
+        edited(("    def forward(self, x):\n        columns", "def forward(self, x):\n        columns")),
         "wrongly_indented",
-        54,
+        55,
         "indented",
     ),
     "another keyword": (PLAIN.replace("lr", "rate"), "other_parameters", 41, "parameters"),

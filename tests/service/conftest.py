@@ -1,5 +1,6 @@
 import pytest
 
+from grader.service.database import Database, locate
 from tests.service.harness import Server
 from tests.service.postgresql import PostgreSQL
 
@@ -20,3 +21,12 @@ def postgresql():
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database_url(request):
     return request.getfixturevalue("postgresql").new_database() if request.param == "postgresql" else None
+
+
+@pytest.fixture
+def database(database_url, tmp_path, monkeypatch):
+    monkeypatch.setenv("GRADER_DATABASE_URL", database_url or "")
+    opened = Database(locate(tmp_path, create=True))
+    opened.migrate()
+    yield opened
+    opened.engine.dispose()

@@ -1,6 +1,8 @@
 """Real processes are killed in the middle of real work."""
 
 import itertools
+import multiprocessing
+import signal
 import threading
 from contextlib import ExitStack
 
@@ -9,7 +11,7 @@ import psutil
 import pytest
 import sqlalchemy as sa
 
-from grader.service import submissions, tables
+from grader.service import pool, submissions, tables
 from grader.service.worker import MAX_TRIES
 from tests.service.harness import Command, Server, until
 from tests.service.samples import RIGHT, slow
@@ -115,6 +117,15 @@ def test_a_frozen_worker_loses_its_job_and_changes_nothing_when_it_wakes(cluster
     later = server.person().graded(cluster.assignment, RIGHT)["id"]
     assert_graded_once(server, [*accepted, later])
     assert [server.instructor.submission(each) for each in accepted] == seen
+
+
+def test_a_pool_replaces_its_own_frozen_worker(tmp_path, monkeypatch):
+    monkeypatch.setattr(pool, "FROZEN_S", 2)
+    with Server(tmp_path / "data", "--workers", 0).start() as server, pool.workers(1, server.database.url, [], "auto"):
+        (frozen,) = multiprocessing.active_children()
+        psutil.Process(frozen.pid).suspend()
+        assert server.person().graded(server.assignment(), RIGHT)["score"] == 100
+        assert frozen.exitcode == -signal.SIGKILL
 
 
 @pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)

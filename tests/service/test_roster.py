@@ -2,7 +2,6 @@ import pytest
 
 from grader.errors import Rejected
 from grader.service import accounts, roster
-from grader.service.database import Database, locate
 
 RIA = ("0042", "Ría Vale", "ria@example.edu")
 
@@ -43,10 +42,7 @@ def test_a_bad_roster_is_refused_with_its_cause(text, cause):
 
 
 @pytest.fixture
-def db(tmp_path, monkeypatch):
-    monkeypatch.delenv("GRADER_DATABASE_URL", raising=False)
-    database = Database(locate(tmp_path, create=True))
-    database.migrate()
+def db(database):
     with database.write() as connection:
         yield connection
 

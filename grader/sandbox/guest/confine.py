@@ -72,7 +72,7 @@ def _within_hard(limit: int, most: int) -> int:
 
 
 def _proc_hides_sealed_processes() -> bool:
-    """As on many shared servers. The host could not time a sealed child there, and Landlock keeps children apart."""
+    """As on many shared servers. There the host could not time a sealed child, so only the other guards apply."""
     with suppress(OSError), open("/proc/self/mounts", "rb") as mounts:
         return b"hidepid=" in mounts.read()
     return False

@@ -66,9 +66,12 @@ class Evidence:
             for code, variables in self._trace.finals:
                 for name, value in variables.items():
                     key = f"{code.co_qualname}:{name}"
-                    if name not in code.co_varnames[: code.co_argcount] and (self._sound is None or key in self._sound):
-                        if self.goal.rule.same(wanted, sorted(numbers_in(wire.thaw(wire.freeze(value))))):
-                            yield key
+                    if (
+                        name not in code.co_varnames[: code.co_argcount]
+                        and (self._sound is None or key in self._sound)
+                        and self.goal.rule.same(wanted, sorted(numbers_in(wire.thaw(wire.freeze(value)))))
+                    ):
+                        yield key
 
     def _reached(self) -> set[CodeType]:
         """What the probe or the function under test calls, without going through a cleared function."""

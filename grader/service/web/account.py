@@ -36,7 +36,7 @@ def sign_in(request: Request, secret: str) -> Response:
         if person is None or not accounts.spend(db, secret):
             raise Refused(_SPENT, 410)
         session = accounts.issue(db, person.id, "session")
-    if person.role == "instructor":
+    if person.role == "instructor" and "claimed" not in course.database.settings():
         course.database.record(claimed=True)
     response = redirect("/")
     lifetime_s = accounts.LIFETIME_DAYS["session"] * DAY_S

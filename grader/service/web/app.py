@@ -6,6 +6,7 @@ from importlib.resources import files
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
+from sqlalchemy.exc import IntegrityError
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -49,7 +50,7 @@ def create_app(course: Course) -> FastAPI:
     for pages in (account, work, teaching, regrading, people):
         app.include_router(pages.router, include_in_schema=False)
     _add_assets(app)
-    for kind in (Refused, Rejected, RequestValidationError, HTTPException, *OUTAGES):
+    for kind in (Refused, Rejected, RequestValidationError, HTTPException, IntegrityError, *OUTAGES):
         app.add_exception_handler(kind, _explain)
     tls = {"Strict-Transport-Security": "max-age=31536000"} if uses_tls(course) else {}
     app.add_middleware(_Guard, headers=_HEADERS | tls)
@@ -81,6 +82,8 @@ def _explain(request: Request, error: Exception) -> Response:
         error = Refused(error.detail, error.status_code)
     elif isinstance(error, Rejected):
         error = Refused(str(error))
+    elif isinstance(error, IntegrityError):
+        error = Refused("Someone changed this at the same moment. Reload the page, and try again.", 409)
     elif not isinstance(error, Refused):
         log.error("The database failed: %s", str(error).partition("\n")[0])
         error = Refused("The database is not answering. Try again in a moment.", 503, retry_after_s=2)

@@ -1,0 +1,165 @@
+"""Known mistakes, each as one or more edits of the reference. A hint teaches, and does not hand over the fix."""
+
+from grader import mistake
+
+INIT, FORWARD, NETWORK = "Layer.__init__", "Layer.forward", "MLP.forward"
+RELU, SCALE, SCORES = "np.maximum(z, 0)", "np.sqrt(2 / d_in)", "X @ self.W + self.b"
+ENTRY = 'cache[i] = {"Z": layer.Z, "A": layer.A}'
+COUNT = "layer.W.size + layer.b.size"
+
+relu_takes_one_maximum = mistake(
+    "relu",
+    "relu gives the largest entry, and not one result for each entry.",
+    "NumPy has two functions with nearly this name. One reduces an array along an axis; the other compares entrywise.",
+    {RELU: "np.max(z, 0)"},
+)
+relu_for_scalars_only = mistake(
+    "relu",
+    "relu works on one number only.",
+    "Python's max and if need a single value. NumPy can compare each entry of an array.",
+    {RELU: "max(z, 0)"},
+    says="truth value of an array",
+)
+relu_is_a_step = mistake(
+    "relu",
+    "relu gives 1 for every positive entry.",
+    "That is its slope. The function itself lets a positive score through as it is.",
+    {RELU: "(z > 0) * 1.0"},
+)
+relu_changes_its_input = mistake(
+    "relu",
+    "relu changes the array that it is given.",
+    "That array is the layer's Z, which must keep its negative scores. Make a new array for the result.",
+    {RELU: "np.maximum(z, 0, out=z)"},
+)
+a2_layer = mistake(
+    INIT,
+    "This is module A2's Layer, which is made from neurons.",
+    "This exercise's Layer is made from two sizes and an activation. If the file has both, the lower one counts.",
+    {"self, d_in, d_out, activation": "self, neurons"},
+    says=r"__init__\(\) takes 2 positional arguments but 4",
+)
+column_bias = mistake(
+    INIT,
+    "The bias is a column.",
+    "b is added to every row of an (n, d_out) array. A column lines up with the rows, and not with the neurons.",
+    {"np.zeros(d_out)": "np.zeros((d_out, 1))"},
+)
+row_bias = mistake(
+    INIT,
+    "The bias has two dimensions.",
+    "NumPy already repeats a plain vector for each row, so b needs no axis for the batch.",
+    {"np.zeros(d_out)": "np.zeros((1, d_out))"},
+)
+weights_transposed = mistake(
+    INIT,
+    "W has one row for each neuron.",
+    "Some books lay it out so. Here the examples are the rows of X, so which size of W must meet X's columns?",
+    {"size=(d_in, d_out)": "size=(d_out, d_in)"},
+)
+wrong_initial_scale = mistake(
+    INIT,
+    "The first weights have the wrong spread.",
+    "He's rule gives a variance, which depends on the number of inputs. The draw takes a deviation.",
+    *({SCALE: scale} for scale in ("1.0", "0.1", "0.01", "2 / d_in", "np.sqrt(1 / d_in)", "np.sqrt(2 / d_out)")),
+)
+weights_not_random = mistake(
+    INIT,
+    "The first weights are not drawn at random around 0.",
+    "Neurons that start alike compute the same thing, and stay alike. Each needs random weights, of both signs.",
+    {SCALE: "0.0"},
+)
+operands_reversed = mistake(
+    FORWARD,
+    "The product has W on the left.",
+    "X is (n, d_in) and W is (d_in, d_out). In a matrix product, the two sizes that meet in the middle must be equal.",
+    {SCORES: "self.W @ X + self.b"},
+    {SCORES: "np.dot(self.W, X) + self.b"},
+)
+entrywise_product = mistake(
+    FORWARD,
+    "X and W are multiplied entry by entry.",
+    "A score is a sum over all the inputs. * never sums; which operator does?",
+    {SCORES: "X * self.W + self.b"},
+)
+scores_without_bias = mistake(
+    FORWARD,
+    "The scores leave out the bias.",
+    "A new layer's bias may be zero, which hides this. What should a row of zeros score once b has been learned?",
+    {SCORES: "X @ self.W"},
+)
+bias_added_as_a_column = mistake(
+    FORWARD,
+    "The bias is added as a column.",
+    "Each neuron has one bias, and a neuron is a column of Z. So b must lie along each row.",
+    {SCORES: "X @ self.W + self.b[:, None]"},
+)
+activation_skipped = mistake(
+    FORWARD,
+    "The layer gives its scores, with no activation.",
+    "Without activations, any number of layers is no more than one. What happens to Z before it is passed on?",
+    {"self.activation(self.Z)": "self.Z"},
+    {"return self.A": "return self.Z"},
+)
+always_relu = mistake(
+    FORWARD,
+    "The layer applies relu, whatever its activation.",
+    "An output layer seldom wants relu. The layer was given a function when it was made.",
+    {"self.activation(self.Z)": "np.maximum(self.Z, 0)"},
+)
+z_is_activated = mistake(
+    FORWARD,
+    "Z holds the activations, and not the scores.",
+    "Backpropagation needs both: Z from before the activation, and A from after it.",
+    {"self.A = self.activation(self.Z)": "self.A = self.Z = self.activation(self.Z)"},
+)
+layers_not_chained = mistake(
+    NETWORK,
+    "Every layer reads the network's input.",
+    "Only the first layer sees X. What should the second one be given?",
+    {"layer.forward(A)": "layer.forward(X)"},
+)
+passes_on_scores = mistake(
+    NETWORK,
+    "The network passes on each layer's Z, and skips its activation.",
+    "Z is kept only for later. What goes on to the next layer is what came out of the activation.",
+    {ENTRY: f"{ENTRY}; A = layer.Z"},
+)
+stops_after_one_layer = mistake(
+    NETWORK,
+    "The network stops after its first layer.",
+    "A return ends the function, even from inside a loop. How far is yours indented?",
+    {ENTRY: f"{ENTRY}; break"},
+)
+cache_misses_a_layer = mistake(
+    NETWORK,
+    "The cache misses a layer.",
+    "Every layer needs an entry of its own, the first and the last too. Is yours made on each turn of the loop?",
+    {ENTRY: f"if i < len(self.layers) - 1: {ENTRY}"},
+    {ENTRY: f"if i > 0: {ENTRY}"},
+    {ENTRY: f"if i == len(self.layers) - 1: {ENTRY}"},
+)
+cache_counts_from_one = mistake(
+    NETWORK,
+    "The cache numbers its layers from 1.",
+    'The input has a key of its own, "A0". The layers are numbered as Python numbers a list.',
+    {"cache[i]": "cache[i + 1]"},
+)
+cache_misses_the_input = mistake(
+    NETWORK,
+    "The cache does not hold the input.",
+    "The first layer's gradient will need what that layer read. The handout gives the key for it.",
+    {'{"A0": X}': "{}"},
+)
+biases_not_counted = mistake(
+    "count_parameters",
+    "The count leaves out the biases.",
+    "A bias is learned, just as a weight is, and each neuron has one.",
+    {COUNT: "layer.W.size"},
+)
+count_not_returned = mistake(
+    "count_parameters",
+    "count_parameters returns nothing.",
+    "Printing shows a number to you. The caller gets only what is returned.",
+    {f"return sum({COUNT} for layer in layers)": "return None"},
+)

@@ -1,0 +1,33 @@
+"""Known mistakes, each as one or more edits of the reference."""
+
+from grader import mistake
+
+GATE, NETWORK = "assert predictions == targets", "assert predictions == [0, 1, 1, 0]"
+NEW = "Neuron(2, weights=[0.0, 0.0], bias=0.0)"
+CALLS = 'check_gate("AND", [0, 0, 0, 1])\n    check_gate("OR", [0, 1, 1, 1])\n    check_xor_network()'
+
+nothing_can_fail = mistake(
+    None,
+    "The script ends well whatever the neurons predict.",
+    "Printing a result checks nothing. Nor does an assert whose error is caught, or one with brackets round its message.",
+    {GATE: "assert True", NETWORK: "assert True"},
+    {CALLS: f"try:\n        {CALLS.replace('    ', '        ')}\n    except AssertionError as e:\n        print(e)"},
+)
+neuron_reused = mistake(
+    None,
+    "OR does not get a neuron of its own.",
+    "A neuron that knows AND is part of the way to OR, so it shows less. What would a new one start from?",
+    {NEW: f'globals().setdefault("only", {NEW})'},
+)
+network_trained = mistake(
+    None,
+    "The XOR network is trained.",
+    "The point is that two layers can express XOR, whatever training finds. Give new neurons their weights.",
+    {"predictions = output.forward": "output.perceptron_update([1, 0], 1)\n    predictions = output.forward"},
+)
+asserts_without_messages = mistake(
+    None,
+    "A failure does not say what went wrong.",
+    "An assert takes a message after a comma. Say which gate failed, and what it gave.",
+    {f"{GATE}, ": f"{GATE}  # ", f"{NETWORK}, ": f"{NETWORK}  # "},
+)

@@ -1,0 +1,178 @@
+"""Run a script as `python SCRIPT` would, against an nn.py that is watched and may be broken on purpose.
+
+Each run gets a new `nn` module, from the nn.py beside this file. A fault shows only in what its neurons compute.
+"""
+
+import contextlib
+import io
+import re
+import sys
+import types
+from pathlib import Path
+
+import numpy as np
+
+ROWS = [(0, 0), (0, 1), (1, 0), (1, 1)]
+GATES = {"AND": [0, 0, 0, 1], "OR": [0, 1, 1, 1], "XOR": [0, 1, 1, 0]}
+# For each way in which a gate may come out one row wrong, the weights and the bias that do it.
+LINES = {
+    "0000": (0.25, 0.25, -0.75),
+    "0011": (0.5, 0.125, -0.25),
+    "0101": (0.125, 0.5, -0.25),
+    "1111": (0.25, 0.25, 0.125),
+}
+MOST_IDLE_UPDATES = 50_000
+
+_NN = compile(Path(__file__).with_name("nn.py").read_text(encoding="utf-8"), "nn.py", "exec")
+_NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
+
+
+class Endless(BaseException):
+    """The script goes on training a neuron that will never be right."""
+
+
+class Lesson:
+    """One neuron's updates towards one truth table."""
+
+    def __init__(self, neuron):
+        self.neuron = neuron
+        self.start = self.learned = self.shown = parameters(neuron)
+        self.targets = {}
+        self.idle = 0
+
+    def has_learned(self, gate):
+        table = dict(zip(ROWS, GATES[gate], strict=True))
+        return self.targets.items() <= table.items() and classes(self.learned, ROWS) == GATES[gate]
+
+
+def parameters(neuron):
+    return (*np.ravel(neuron.w).tolist(), float(neuron.b))
+
+
+def classes(line, rows):
+    *w, b = line
+    return [int(sum(v * x for v, x in zip(w, row, strict=True)) + b >= 0) for row in rows if len(row) == len(w)]
+
+
+def watched_nn(gate, gives, lessons, networks):
+    """An nn module that fills `lessons` and `networks`. With `gives`, that is what it makes of `gate`."""
+    nn = types.ModuleType("nn")
+    exec(_NN, vars(nn))
+    real_update, real_linear, real_layer = nn.Neuron.perceptron_update, nn.Neuron.linear, nn.Layer.__init__
+    layers, latest, updating = [], {}, []
+
+    def put(neuron, line):
+        neuron.w, neuron.b = np.array(line[:-1]), line[-1]
+
+    def perceptron_update(self, x, target, lr=0.2):
+        row, lesson = tuple(np.ravel(x).tolist()), latest.get(id(self))
+        if not lesson or lesson.targets.get(row, target) != target or lesson.shown != parameters(self):
+            lessons.append(lesson := Lesson(self))
+            latest[id(self)] = lesson
+        if lesson.shown != lesson.learned:
+            put(self, lesson.learned)
+        updating.append(self)
+        try:
+            error = real_update(self, x, target, lr)
+        finally:
+            updating.pop()
+        lesson.targets[row] = int(target)
+        lesson.learned = lesson.shown = parameters(self)
+        if gives and gate != "XOR" and lesson.has_learned(gate):
+            lesson.shown = LINES[gives]
+            put(self, lesson.shown)
+            lesson.idle += 1
+            if lesson.idle > MOST_IDLE_UPDATES:
+                raise Endless
+        return error
+
+    def linear(self, x):
+        z = real_linear(self, x)
+        for layer in [] if updating else layers:
+            columns = [classes(parameters(neuron), ROWS) for neuron in layer.neurons]
+            features = list(zip(*columns, strict=False))
+            if self in layer.neurons or classes(parameters(self), features) != GATES["XOR"]:
+                continue
+            # This is the output neuron of a network that computes XOR.
+            networks[id(self), id(layer)] = [self, *layer.neurons]
+            if gives and gate == "XOR":
+                wrong = [row for row, got, due in zip(features, gives, GATES["XOR"], strict=True) if int(got) != due]
+                is_wrong = np.any([np.all(np.asarray(x) == row, axis=-1) for row in wrong], axis=0)
+                return np.where(is_wrong, np.where(z >= 0, -0.5, 0.5), z)[()]
+        return z
+
+    def __init__(self, neurons):
+        real_layer(self, neurons)
+        layers.append(self)
+
+    nn.Neuron.perceptron_update, nn.Neuron.linear, nn.Layer.__init__ = perceptron_update, linear, __init__
+    return nn
+
+
+def run(script, nn):
+    """How it ended ("passes", "fails" or "never ends"), what it said about that, and all that it printed."""
+    main, screen = types.ModuleType("__main__"), io.StringIO()
+    main.__file__ = script
+    code = compile(Path(script).read_text(encoding="utf-8"), script, "exec", dont_inherit=True)
+    modules, arguments = dict(sys.modules), sys.argv
+    sys.modules.update(nn=nn, __main__=main)
+    sys.argv = [script]
+    ending, error, message = "passes", None, ""
+    try:
+        with contextlib.redirect_stdout(screen), contextlib.redirect_stderr(screen):
+            exec(code, vars(main))
+    except Endless:
+        ending = "never ends"
+    except SystemExit as leaving:
+        if leaving.code:
+            ending, message = "fails", leaving.code if isinstance(leaving.code, str) else screen.getvalue()[-200:]
+    except MemoryError:
+        raise
+    except Exception as raised:
+        ending, error, message = "fails", raised, str(raised)[:200]
+    finally:
+        # The script's own modules have imported this nn, so the next run needs new ones.
+        for name in {"nn", "__main__", *sys.modules.keys() - modules.keys()}:
+            if name in ("nn", "__main__") or not Path(getattr(sys.modules[name], "__file__", None) or "/").is_absolute():
+                del sys.modules[name]
+        sys.modules.update(modules)
+        sys.argv = arguments
+    return types.SimpleNamespace(ending=ending, error=error, message=message.strip(), printed=screen.getvalue())
+
+
+def with_right_nn(script):
+    """What the script did. An exception that ends it is raised again."""
+    result = run(script, watched_nn(None, None, [], {}))
+    if result.error:
+        raise result.error
+    return result.ending
+
+
+def work_done(script):
+    """The gates that it trained, and the networks that it ran, whether or not it then passed."""
+    lessons, networks = [], {}
+    result = run(script, watched_nn(None, None, lessons, networks))
+    printed = np.array([float(number) for number in set(_NUMBER.findall(result.printed))])
+    neurons = list({id(lesson.neuron): None for lesson in lessons})
+    done = {
+        gate: [
+            {
+                "neuron": neurons.index(id(lesson.neuron)),
+                "first w": list(lesson.start[:-1]),
+                "last w": list(lesson.learned[:-1]),
+                # One decimal is enough.
+                "printed": all(np.any(np.abs(printed - value) < 0.0501) for value in lesson.learned),
+            }
+            for lesson in lessons
+            if lesson.has_learned(gate)
+        ][:20]
+        for gate in ("AND", "OR")
+    }
+    trained = [sum(id(neuron) in neurons for neuron in members) for members in networks.values()]
+    return done | {"trained neurons in each XOR network": trained[:20]}
+
+
+def with_broken_nn(script, gate, gives):
+    """How the script ends if nn.py makes `gate` give these four predictions. With None, nothing is broken."""
+    result = run(script, watched_nn(gate, gives, [], {}))
+    return {"ending": result.ending, "message": result.message}
