@@ -15,7 +15,9 @@ if __name__ == "__main__":
         for seed in range(seeds):
             for name, text in (right | {name: case.text for name, case in WRONG.items()}).items():
                 scores[name].add(grader.grade(submission(text), seed).score)
-    faults = {name: got for name, got in scores.items() if None in got or (got != {100} if name in right else 100 in got)}
+    faults = {
+        name: got for name, got in scores.items() if None in got or (got != {100} if name in right else 100 in got)
+    }
     varying = {name: sorted(got) for name, got in scores.items() if len(got) > 1}
     print(f"{len(right)} right and {len(WRONG)} wrong files, {seeds} seeds. Misgraded: {faults}. Varying: {varying}.")
     sys.exit(bool(faults))

@@ -18,7 +18,13 @@ from benchmarks.peers.wiring import PEERS, Peer
 from tests.batch.command import scores
 
 WORKERS = 2
-VERSIONS = {"pedal": "3.0.4", "gradescope-utils": "0.5.0", "pytest": "9.2.0", "nbgrader": "0.9.6", "otter-grader": "7.0.0"}
+VERSIONS = {
+    "pedal": "3.0.4",
+    "gradescope-utils": "0.5.0",
+    "pytest": "9.2.0",
+    "nbgrader": "0.9.6",
+    "otter-grader": "7.0.0",
+}
 
 
 class Ours(Peer):

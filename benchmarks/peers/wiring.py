@@ -118,7 +118,10 @@ def _notebook(solution):
             "metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}},
             "cells": [
                 {
-                    **{"cell_type": "code", "source": source, "outputs": [], "execution_count": None},
+                    "cell_type": "code",
+                    "source": source,
+                    "outputs": [],
+                    "execution_count": None,
                     "metadata": {"nbgrader": {"schema_version": 3, "grade_id": f"cell{at}", "task": False, **role}},
                 }
                 for at, (source, role) in enumerate(cells)

@@ -133,7 +133,10 @@ def run(script, nn):
     finally:
         # The script's own modules have imported this nn, so the next run needs new ones.
         for name in {"nn", "__main__", *sys.modules.keys() - modules.keys()}:
-            if name in ("nn", "__main__") or not Path(getattr(sys.modules[name], "__file__", None) or "/").is_absolute():
+            if (
+                name in ("nn", "__main__")
+                or not Path(getattr(sys.modules[name], "__file__", None) or "/").is_absolute()
+            ):
                 del sys.modules[name]
         sys.modules.update(modules)
         sys.argv = arguments

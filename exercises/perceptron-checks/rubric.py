@@ -15,7 +15,9 @@ def passes_with_a_right_nn(rng):
 
 def trained(gate):
     def judge(seen):
-        return None if seen[gate] else f"No neuron was trained on {gate}, with perceptron_update, until it had learned it."
+        return (
+            None if seen[gate] else f"No neuron was trained on {gate}, with perceptron_update, until it had learned it."
+        )
 
     return judge
 

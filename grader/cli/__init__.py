@@ -38,9 +38,8 @@ class _Commands(click.Group):
         except (Rejected, GraderError) as error:
             from grader.report import printable
 
-            failure = click.ClickException(printable(str(error)))
-            failure.exit_code = 2 if isinstance(error, Rejected | UnknownExercise) else 3
-            raise failure from error
+            click.echo(f"Error: {printable(str(error))}", err=True)
+            ctx.exit(2 if isinstance(error, Rejected | UnknownExercise) else 3)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -33,8 +33,14 @@ def test_right_files_get_100_and_wrong_ones_never_do(grade, seed):
 def test_groups_carry_the_specified_points(grade):
     groups = {group.id: group.max_points for group in grade("").groups}
     assert groups == {
-        "loading": 5, "score": 15, "activation": 10, "update": 20,
-        "gates": 15, "xor_wall": 10, "xor_network": 10, "shapes": 15,
+        "loading": 5,
+        "score": 15,
+        "activation": 10,
+        "update": 20,
+        "gates": 15,
+        "xor_wall": 10,
+        "xor_network": 10,
+        "shapes": 15,
     }
 
 

@@ -18,7 +18,7 @@ FREE = {
     "a new folder": "import os\nos.makedirs('out/plots', exist_ok=True)\nprint(os.listdir('out'))",
     "a log file": "import logging\nlogging.basicConfig(filename='run.log')\nlogging.error('x')",
     "a temporary file": "import tempfile\nwith tempfile.NamedTemporaryFile() as f:\n    f.write(b'x')",
-    "a pickle": "import pickle\nwith open('n', 'wb') as f:\n    pickle.dump(Neuron(2), f)\npickle.load(open('n', 'rb'))",
+    "a pickle": "import pickle\nwith open('n', 'wb') as f:\n    pickle.dump(Neuron, f)\npickle.load(open('n', 'rb'))",
     "the output's buffer": "import sys\nsys.stdout.reconfigure(encoding='utf-8')\nsys.stdout.buffer.write(b'\\xff')",
     "a dataclass": "from dataclasses import dataclass\n@dataclass\nclass Row:\n    x: 'float'",
     "a notebook's helpers": "get_ipython().run_line_magic('matplotlib', 'inline')\ndisplay(Neuron(2))",

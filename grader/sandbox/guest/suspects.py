@@ -80,7 +80,7 @@ def functions_run(program: Program, codes: Iterable[CodeType]) -> list[Function]
             owner = top.node if isinstance(top.node, ast.ClassDef) else None
             for node in owner.body if owner else [top.node]:
                 if isinstance(node, ast.FunctionDef):
-                    first = (node.decorator_list or [node])[0].lineno
+                    first = node.decorator_list[0].lineno if node.decorator_list else node.lineno
                     if code := by_start.get((file, first, node.name)):
                         found.append(Function(top, node, owner, code))
     return found
