@@ -152,6 +152,12 @@ batch_collapses = mistake(
     "Each row is an example of its own. Which axis should the sum run along?",
     *instead(SCORE, "np.sum(x * self.w) + self.b"),
 )
+summed_down_the_columns = mistake(
+    LINEAR,
+    "A batch is summed down its columns.",
+    "That gives one number for each input, and mixes the examples. Which axis is the inputs' in (d,) and in (n, d)?",
+    *instead(SCORE, "np.sum(x * self.w, axis=0) + self.b"),
+)
 operands_reversed = mistake(
     LINEAR,
     "The product is in the wrong order for a batch.",
@@ -177,6 +183,12 @@ score_already_activated = mistake(
     "linear gives the class, and not the score.",
     "The activation is forward's job. linear stops one step earlier.",
     *instead(SCORE, f"step({SCORE})"),
+)
+scores_are_a_list = mistake(
+    LINEAR,
+    "The scores of a batch are a list.",
+    "Callers compare them with 0 and use their shape, which takes an array.",
+    *instead(SCORE, f"({SCORE}).tolist()"),
 )
 linear_returns_nothing = mistake(
     LINEAR,
@@ -249,6 +261,12 @@ sigmoid_nan = mistake(
     "e^1000 overflows to infinity, and infinity over infinity is not a number. One over infinity is just 0.",
     *instead(SIGMOID, "np.exp(z) / (1 + np.exp(z))"),
 )
+sigmoid_clipped_too_tightly = mistake(
+    "sigmoid",
+    "sigmoid levels off before it reaches 0 and 1.",
+    "Clipping z avoids overflow, but only limits at which the curve is already flat leave its values as they were.",
+    *instead(SIGMOID, *(f"1 / (1 + np.exp(-np.clip(z, -{limit}, {limit})))" for limit in (10, 5, 6))),
+)
 sigmoid_for_scalars_only = mistake(
     "sigmoid",
     "sigmoid works on one number only.",
@@ -291,6 +309,12 @@ forward_returns_nothing = mistake(
     "A value that is computed and not handed back is lost: the caller gets None.",
     {"return step(z)": "return None", "return sigmoid(z)": "return None", "return z\n": "return None\n"},
 )
+outputs_are_a_list = mistake(
+    FORWARD,
+    "A neuron's outputs for a batch are a list.",
+    "Callers use their shape and their tolist(), which only an array has.",
+    *instead("return step(z)", "return step(z).tolist()"),
+)
 unknown_activation_accepted = mistake(
     FORWARD,
     "An unknown activation is accepted.",
@@ -314,6 +338,12 @@ prediction_breaks_the_tie = mistake(
     "predict_one puts an example on the line in class 0.",
     "It disagrees with step at a score of exactly zero. Could it leave that decision to step?",
     *instead("int(self.forward(x))", "int(self.linear(x) > 0)"),
+)
+prediction_threshold_not_zero = mistake(
+    PREDICT,
+    "predict_one switches at a score of 0.5.",
+    "0.5 is where a probability switches, and a score is not one. Could it leave that decision to step?",
+    *instead("int(self.forward(x))", "int(self.linear(x) >= 0.5)"),
 )
 
 # One update.
@@ -464,11 +494,17 @@ returned_error_has_wrong_sign = mistake(
     "The neuron learns well. But the caller is promised 1 for a missed 1, and -1 for a false 1.",
     *instead("return error", "return -error", "return abs(error)"),
 )
+returns_the_step = mistake(
+    UPDATE,
+    "The update returns the error times the learning rate.",
+    "The rate sizes the step. The caller is promised the error itself: 1, -1 or 0.",
+    *instead("return error", "return lr * error"),
+)
 other_default_rate = mistake(
     UPDATE,
     "The default learning rate is not the handout's.",
     "Compare your update's signature with the handout's.",
-    *instead("lr: float = 0.2", *(f"lr: float = {rate}" for rate in (0.1, 0.01, 1.0, 0.5, 0.02))),
+    *instead("lr: float = 0.2", *(f"lr: float = {rate}" for rate in (0.1, 0.01, 1.0, 0.5, 0.02, 0.05, 0.25))),
 )
 update_needs_an_array = mistake(
     UPDATE,

@@ -182,13 +182,19 @@ def layer_shape(nn, k, d, size):
     return {"shape": np.shape(layer.forward(np.ones(size)))}
 
 
-def batch_results(nn, rows):
+def score_type(nn, rows):
     neuron = nn.Neuron(2, weights=[1.0, -1.0])
-    return {
-        "linear gives an array": isinstance(neuron.linear(rows), np.ndarray),
-        "forward gives an array": isinstance(neuron.forward(rows), np.ndarray),
-        "a layer gives an array": isinstance(nn.Layer([neuron, neuron]).forward(rows), np.ndarray),
-    }
+    return {"is an array": isinstance(neuron.linear(rows), np.ndarray)}
+
+
+def forward_type(nn, rows):
+    neuron = nn.Neuron(2, weights=[1.0, -1.0])
+    return {"is an array": isinstance(neuron.forward(rows), np.ndarray)}
+
+
+def layer_type(nn, rows):
+    layer = nn.Layer([nn.Neuron(2, weights=[1.0, -1.0]), nn.Neuron(2, weights=[1.0, 1.0])])
+    return {"is an array": isinstance(layer.forward(rows), np.ndarray)}
 
 
 def callers_arrays(nn, w, x):

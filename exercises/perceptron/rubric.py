@@ -29,22 +29,11 @@ def dot(x, w):
     return sum(a * b for a, b in zip(x, w, strict=True))
 
 
-def clear_input(rng, w, b, side):
-    """An input of class `side`, so far from the line that a slip in the bias or the threshold leaves it there."""
-    x = numbers(rng, len(w))
-    x = [-value for value in x] if (dot(x, w) > 0) != side else x
-    while abs(dot(x, w)) < 2 * abs(b) + 1.5:
-        x = [
-            round(value + math.copysign(1.25, weight) * (1 if side else -1), 2)
-            for value, weight in zip(x, w, strict=True)
-        ]
-    return x
-
-
 def clear_example(rng, side, size=None):
-    w, b = numbers(rng, size or rng.randint(2, 5)), number(rng, 1)
-    w[0] = math.copysign(max(abs(w[0]), 1.0), w[0])
-    return {"w": w, "b": b, "x": array(clear_input(rng, w, b, side))}
+    """An example of class `side`. Each product alone decides that, so a slip in the score leaves it in its class."""
+    w = [rng.choice([-1, 1]) * rng.randint(150, 300) / 100 for _ in range(size or rng.randint(2, 5))]
+    x = [math.copysign(rng.randint(150, 300) / 100, weight if side else -weight) for weight in w]
+    return {"w": w, "b": number(rng, 1), "x": array(x)}
 
 
 def rate(rng):
@@ -179,6 +168,12 @@ def shapes_of_scores(rng):
         yield case(d=shape[-1], size=shape)
 
 
+@check("score_type", group="shapes", points=0.25, about=LINEAR, needs=[keeps_parameters])
+def scores_are_an_array(rng):
+    """The scores of a batch are a NumPy array."""
+    yield case(rows=array(ROWS))
+
+
 # Activations.
 
 
@@ -219,7 +214,7 @@ def sigmoid_values(rng):
     yield case(z=0).gives(0.5)
     yield case(z=-1.0)
     yield case(z=array([-9, -3, 1, 9]))
-    yield case(z=array(numbers(rng, 5, 6)))
+    yield case(z=array([0.5, -0.5, *numbers(rng, 3, 6)]))
 
 
 @check("sigmoid", group="activation", points=0.5, about="sigmoid")
@@ -235,6 +230,12 @@ def sigmoid_keeps_the_shape(rng):
     """sigmoid keeps the shape of its input."""
     for shape in [(3,), (), (1,), (rng.randint(2, 5), rng.randint(2, 5))]:
         yield case(size=shape)
+
+
+@check("signature", group="activation", points=0.5, about=INIT, needs=[keeps_parameters])
+def has_the_signature(rng):
+    """Neuron takes its arguments in the handout's order, with its defaults, and keeps the activation's name."""
+    yield case(activation=rng.choice(["sigmoid", "identity"]), w=numbers(rng, 2), b=number(rng))
 
 
 SCORES = [scores_by_hand, scores_any_size]
@@ -289,7 +290,20 @@ def shapes_of_outputs(rng):
             yield case(activation=activation, d=shape[-1], size=shape)
 
 
-@check("predict", group="activation", points=1, about=PREDICT, needs=[forward_with_step], worked=worked_class)
+@check("forward_type", group="shapes", points=0.25, about=FORWARD, needs=[*BATCHES, scores_are_an_array])
+def outputs_are_an_array(rng):
+    """A neuron's outputs for a batch are a NumPy array."""
+    yield case(rows=array(ROWS))
+
+
+@check(
+    "predict",
+    group="activation",
+    points=1,
+    about=PREDICT,
+    needs=[has_the_signature, forward_with_step],
+    worked=worked_class,
+)
 def predicts_one(rng):
     """predict_one gives the class of one example."""
     yield case(w=[3.0, -4.0], b=-6.0, x=array([4.0, 1.0])).gives(1)
@@ -314,12 +328,6 @@ def the_line_is_class_one(rng):
     yield case(w=[2.0, -1.0], b=-1.0, x=array([1.0, 1.0])).gives(1)
     yield case(w=[-2.0, 1.0], b=1.0, x=array([1.0, 1.0])).gives(1)
     yield case(w=[2.0, -1.0], b=-1.0, x=array([1.0, 1.25])).gives(0)
-
-
-@check("signature", group="activation", points=0.5, about=INIT, needs=[keeps_parameters])
-def has_the_signature(rng):
-    """Neuron takes its arguments in the handout's order, with its defaults, and keeps the activation's name."""
-    yield case(activation=rng.choice(["sigmoid", "identity"]), w=numbers(rng, 2), b=number(rng))
 
 
 @check("drawn_weights", group="activation", points=0.5, about=INIT, tolerance=0.01)
@@ -362,7 +370,7 @@ def false_negative(rng):
 def false_positive(rng):
     """A false 1 moves the weights away from the example, and lowers the bias."""
     yield case(**FALSE_POSITIVE).gives(w=[0.2, 0.4], b=-0.1, error=-1)
-    yield case(w=[-1.0, 12.0], b=25.5, x=array([20.0, -0.25]), target=0, lr=1.5)
+    yield case(w=[-1.0, 12.0], b=25.5, x=array([20.0, -0.125]), target=0, lr=1.5)
     for size in (2, rng.randint(3, 8)):
         yield case(**clear_example(rng, 1, size), target=0, lr=rate(rng))
 
@@ -381,7 +389,7 @@ def returns_the_error(rng):
     """The update returns the error: 1, -1 or 0."""
     yield case(**BOLD_STEP).gives(error=1)
     yield case(**FALSE_POSITIVE).gives(error=-1)
-    yield case(**FALSE_POSITIVE | {"target": 1}).gives(error=0)
+    yield case(w=[2.0, -1.0], b=-1.0, x=array([2.0, 1.0]), target=1, lr=0.5).gives(error=0)
     yield case(**clear_example(rng, 0), target=0, lr=rate(rng)).gives(error=0)
     yield case(**clear_example(rng, rng.randint(0, 1)), target=rng.randint(0, 1), lr=rate(rng))
 
@@ -397,7 +405,7 @@ def default_rate(rng):
 def updates_from_lists_and_ints(rng):
     """The update works when the weights are ints and the example is a list."""
     yield case(w=[2, -1], b=-1, x=[2, 1], target=0, lr=0.25)
-    yield case(w=array([2, -1]), b=-1, x=array([0, 3]), target=1, lr=0.25)
+    yield case(w=array([2, -1]), b=-1, x=array([0, 3]), target=1, lr=0.0625)
     example = clear_example(rng, 0)
     yield case(w=example["w"], b=example["b"], x=example["x"].tolist(), target=1, lr=rate(rng))
 
@@ -486,7 +494,7 @@ def separable(rng, size):
 @check("train", group="gates", points=5, **TRAINING)
 def learns_other_separable_sets(rng):
     """Training learns other sets that a line can separate."""
-    for rows, targets in [(ROWS, [1, 1, 1, 0]), ([[1.0], [2.0], [-1.0]], [0, 1, 0])]:
+    for rows, targets in [(ROWS, [1, 1, 1, 0]), ([[1.0], [2.0], [-1.0], [8.0]], [0, 1, 0, 1])]:
         yield case(rows=array(rows), targets=targets, lr=0.25, epochs=24, until_clean=True).gives(predictions=targets)
     for size in (2, rng.randint(3, 5)):
         yield separable(rng, size)
@@ -557,7 +565,7 @@ def other_networks(rng):
     """Networks with uneven weights give the right hidden values and outputs."""
     uneven = [([2.0, -1.0], -0.75), ([-1.0, 3.0], 0.75)]
     yield case(hidden=uneven, w=[2.0, -1.0], b=0.25, rows=array([[1.0, 0.0], [2.0, 1.0]]))
-    yield case(hidden=uneven, w=[2.0, -1.0], b=0.25, rows=array([*ROWS, [-1.0, 0.0]]))
+    yield case(hidden=[*uneven, HIDDEN[1]], w=[2.0, -1.0, -3.0], b=0.25, rows=array([*ROWS, [-1.0, 0.0]]))
     for k in (3, rng.randint(2, 5)):
         # Whole weights and inputs with a bias that ends in a half keep every score off zero.
         d = rng.randint(2, 4)
@@ -578,7 +586,7 @@ def neurons_keep_their_activations(rng):
     """Each neuron of a layer applies its own activation."""
     neurons = [("step", [2.0, -1.0], -1.0), ("identity", [0.5, 0.25], 0.125)]
     yield case(neurons=neurons, x=array([2.0, 1.0])).gives([1, 1.375])
-    yield case(neurons=neurons, x=[[2.0, 1.0], [0.0, 3.0], [4.0, 1.0]])
+    yield case(neurons=neurons, x=[[2.0, 1.0], [0.0, 5.0], [4.0, 1.0]])
     yield case(neurons=[("identity", numbers(rng, 2), number(rng)), neurons[0]], x=[0.0, 3.0])
 
 
@@ -603,9 +611,9 @@ def layer_shape_for_a_batch(rng):
         yield case(k=k, d=d, size=(n, d))
 
 
-@check("batch_results", group="shapes", points=1, about=LAYER, needs=[*LAYERS, shapes_of_outputs])
-def batches_are_arrays(rng):
-    """The result for a batch is a NumPy array."""
+@check("layer_type", group="shapes", points=0.5, about=LAYER, needs=[*LAYERS, shapes_of_outputs])
+def layer_gives_an_array(rng):
+    """A layer's result for a batch is a NumPy array."""
     yield case(rows=array(ROWS))
 
 
