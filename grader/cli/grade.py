@@ -1,18 +1,14 @@
-import os
 import sys
 from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from grader.cli import options
+from grader.cli.output import write_report
 from grader.errors import ExerciseError, UnknownExercise
 from grader.grading import Grader
-from grader.render import FORMATS, render
-
-if TYPE_CHECKING:
-    from grader.report import Report
+from grader.render import FORMATS
 
 
 @click.command()
@@ -59,16 +55,16 @@ def command(
         from grader.report import Report
 
         report = Report(status="grader_error", message=str(error), exercise=exercise, max_score=0, pass_mark=0)
-        _write(report, destinations, verbose)
+        write_report(report, destinations, verbose)
         sys.exit(report.exit_code)
     with grader:
         if watch:
             from grader.cli.watch import watch_path
 
-            report = watch_path(grader, path, seed, lambda report: _write(report, destinations, verbose))
+            report = watch_path(grader, path, seed, lambda report: write_report(report, destinations, verbose))
         else:
             report = grader.grade_path(path, seed)
-            _write(report, destinations, verbose)
+            write_report(report, destinations, verbose)
     sys.exit(report.exit_code)
 
 
@@ -89,25 +85,3 @@ def _destinations(graded: Path, formats: tuple[str, ...], outputs: tuple[Path, .
         if file.suffix in (".py", ".ipynb") or file.resolve() == graded.resolve():
             raise click.UsageError(f"--output {file} would put a report in the place of your work. Name another file.")
     return pairs
-
-
-def _write(report: "Report", destinations: list[tuple[str, Path | None]], verbose: bool) -> None:
-    for name, file in destinations:
-        if name == "text":
-            from grader.render import text
-
-            colour = file is None and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-            content = text.render(report, verbose=verbose, colour=colour and os.environ.get("TERM") != "dumb")
-        else:
-            content = render(report, name)
-        if file:
-            try:
-                file.parent.mkdir(parents=True, exist_ok=True)
-                file.write_bytes(content.encode())
-            except OSError as error:
-                raise click.UsageError(f"{file} cannot be written: {error.strerror}.") from None
-        elif name == "text":
-            encoding = sys.stdout.encoding or "utf-8"
-            click.echo(content.encode(encoding, "replace").decode(encoding), nl=False)
-        else:
-            click.echo(content.encode(), nl=False)

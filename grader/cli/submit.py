@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.grade import _write
+from grader.cli.output import write_report
 from grader.errors import GraderError, Rejected
 from grader.render import FORMATS
 
@@ -39,7 +39,7 @@ def command(path: Path, server: str, assignment: str, format_: str) -> None:
         report = Report.model_validate(submission["report"])
     except ValidationError as error:
         raise GraderError(f"This release cannot read the server's report. It is at {address}") from error
-    _write(report, [(format_, None)], verbose=False)
+    write_report(report, [(format_, None)], verbose=False)
 
     standing = client.assignment(assignment)
     if (penalty := submission["late_penalty_percent"]) and report.score is not None:
