@@ -90,8 +90,8 @@ def pages(stored=50_000):
             regrade = multiply(server, assignment, learners, stored)
             print(f"Instructor's pages, {stored} submissions from {learners} learners in one assignment:")
             here = f"/assignments/{assignment}"
-            paths = ["/", f"{here}/class", f"{here}/class?q=12&order=grade", f"{here}/learners/100", "/people"]
-            for path in (*paths, f"/api{here}/grades.csv", f"/regrades/{regrade}"):
+            paths = [f"{here}/{end}" for end in ("class", "learners?order=grade", "learners/100", "gradebook")]
+            for path in ("/", *paths, "/people", f"/api{here}/grades.csv", f"/regrades/{regrade}"):
                 seconds = [timed(lambda p: server.instructor.get(p).raise_for_status(), path) for _ in range(20)]
                 print(f"  {path}: {spread(seconds)}")
 

@@ -36,8 +36,7 @@ class Person(NamedTuple):
 
 
 def add(db: sa.Connection, login: str, name: str, email: str = "", role: Role = "learner") -> Person:
-    if db.scalar(sa.select(people.c.id).where(people.c.login == login)):
-        raise Refused(f"Someone already has the id {login}.", 409)
+    _check_unused(db, login)
     values = {"login": login, "name": name or login, "email": email, "role": role, "active": True}
     return Person._make(db.execute(sa.insert(people).returning(people), values).one())
 
@@ -58,6 +57,8 @@ def learners(db: sa.Connection) -> list[Person]:
 
 
 def change(db: sa.Connection, person_id: int, **values: object) -> None:
+    if "login" in values:
+        _check_unused(db, str(values["login"]), person_id)
     db.execute(sa.update(people).where(people.c.id == person_id), values)
     if values.get("active") is False:
         revoke(db, person_id)
@@ -120,6 +121,10 @@ def spend(db: sa.Connection, secret: str) -> bool:
     return db.execute(sa.delete(tokens).where(tokens.c.sha256 == _hashed(secret))).rowcount == 1
 
 
+def is_of(token: Row, secret: str) -> bool:
+    return bool(token.sha256 == _hashed(secret))
+
+
 def held_by(db: sa.Connection, person_id: int) -> Sequence[Row]:
     live = tokens.c.expires_at > time.time()
     return db.execute(sa.select(tokens).where(tokens.c.person_id == person_id, live).order_by(tokens.c.id)).all()
@@ -142,6 +147,11 @@ def revoke(db: sa.Connection, person_id: int, token_id: int | None = None) -> No
 
 def link(url: str, secret: str) -> str:
     return f"{url}/signin/{secret}"
+
+
+def _check_unused(db: sa.Connection, login: str, owner_id: int | None = None) -> None:
+    if db.scalar(sa.select(people.c.id).where(people.c.login == login)) not in (None, owner_id):
+        raise Refused(f"Someone already has the id {login}.", 409)
 
 
 def _hashed(secret: str) -> str:

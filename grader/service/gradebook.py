@@ -34,12 +34,15 @@ class Line(NamedTuple):
     """Of the attempt that counts."""
 
 
-def lines(db: sa.Connection, assignment: Assignment) -> list[Line]:
+def standings(db: sa.Connection, assignment: Assignment) -> list[tuple[Person, Standing]]:
     """One for each learner, by name."""
-    standings = grades.of_class(db, assignment)
-    ids = [standing.counted.id for standing in standings.values() if standing.counted]
+    found = grades.of_class(db, assignment)
+    return [(person, found[person.id]) for person in accounts.learners(db)]
+
+
+def lines(db: sa.Connection, pairs: Sequence[tuple[Person, Standing]]) -> list[Line]:
+    ids = [standing.counted.id for _, standing in pairs if standing.counted]
     summaries = {submission: from_json(text) for submission, text in db.execute(_SUMMARIES, {"ids": ids}).all()}
-    pairs = ((person, standings[person.id]) for person in accounts.learners(db))
     return [
         Line(person, standing, summaries[standing.counted.id] if standing.counted else _NOTHING)
         for person, standing in pairs
@@ -50,10 +53,10 @@ def export(db: sa.Connection, assignment: Assignment) -> bytes:
     rows: list[Sequence[str]] = [
         (
             *("id", "name", "email", "status", "score", "max_score", "raw_score", "submitted_at", "days_late"),
-            *("late_penalty_percent", "attempts", "override_reason", "main_mistake"),
+            *("late_penalty_percent", "attempts", "override_reason", "main_mistake", "pending"),
         )
     ]
-    for person, standing, summary in lines(db, assignment):
+    for person, standing, summary in lines(db, standings(db, assignment)):
         rules, counted = standing.rules, standing.counted
         at = counted and datetime.fromtimestamp(counted.received_at, assignment.zone).isoformat(timespec="seconds")
         cells = (
@@ -63,6 +66,7 @@ def export(db: sa.Connection, assignment: Assignment) -> bytes:
             standing.attempts_used,
             standing.override and standing.override.reason,
             next(iter(summary["mistakes"]), ""),
+            " ".join(sorted(standing.pending)),
         )
         rows.append([number(cell) if isinstance(cell, int | float) else str(cell or "") for cell in cells])
     return write_table(rows)
@@ -76,7 +80,7 @@ def fill_in(
     with database.read() as db:
         marks = [
             Grade(person.login, standing.grade, person.name, (person.email,) if person.email else ())
-            for person, standing, _ in lines(db, assignment)
+            for person, standing in standings(db, assignment)
         ]
     with database.write() as db:
         db.execute(sa.select(assignments).filter_by(id=assignment.id).with_for_update(key_share=True))

@@ -62,6 +62,8 @@ class Standing(NamedTuple):
     override: Override | None
     grade: float | None
     """None, never zero, if nothing has been graded."""
+    pending: frozenset[str]
+    """The statuses, `queued` or `grader_error`, of the attempts whose score could still move the grade."""
 
     @property
     def attempts_used(self) -> int:
@@ -78,29 +80,38 @@ class Standing(NamedTuple):
         return self.rules.days_late(self.counted.received_at) if self.counted else 0
 
     @property
-    def last_status(self) -> str:
-        return self.attempts[-1].status if self.attempts else "missing"
-
-    @property
     def status(self) -> str:
         if self.override:
             return "overridden"
         if self.counted:
             return "graded"
-        return self.last_status
+        return self.attempts[-1].status if self.attempts else "missing"
 
 
 def standing(rules: Rules, attempts: Sequence[Attempt], override: Override | None = None) -> Standing:
     counted, grade = None, None
+    unscored = []
     latest = rules.counts == "latest"
     for attempt in attempts:
         penalty = rules.penalty_percent(attempt.received_at)
         points = rules.points(attempt, penalty)
         if points is None:
+            if attempt.status != "rejected":
+                unscored.append((attempt, penalty))
             continue
         # Work too late to earn anything is practice: it displaces no earlier attempt.
         if grade is None or (penalty < 100 and (latest or points >= grade)):
             counted, grade = attempt, points
+
+    def could_count(attempt: Attempt, penalty: float) -> bool:
+        if counted is None or grade is None:
+            return True
+        if latest:
+            displaced = attempt.received_at < counted.received_at and rules.penalty_percent(counted.received_at) < 100
+            return penalty < 100 and not displaced
+        return rules.max_score * (100 - penalty) / 100 > grade
+
     if override:
-        grade = rules.points(override)
-    return Standing(rules, attempts, counted, override, None if grade is None else round(grade, 2))
+        grade, unscored = rules.points(override), []
+    pending = frozenset(attempt.status for attempt, penalty in unscored if could_count(attempt, penalty))
+    return Standing(rules, attempts, counted, override, None if grade is None else round(grade, 2), pending)

@@ -123,7 +123,7 @@ def plan(db: sa.Connection, assignment: Assignment, regrade: Row, never_lower: b
     learners = {person.id for person in accounts.learners(db)}
     changes, kept, failed = [], set(), 0
     for person_id in sorted({row.person_id for row in fresh.values()}):
-        rules, attempts, _, override, _ = standings[person_id]
+        rules, attempts, _, override, *_ = standings[person_id]
         regraded: list[Attempt] = []
         for attempt in attempts:
             row = fresh.get(attempt.id)

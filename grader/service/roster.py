@@ -47,12 +47,15 @@ def read(data: bytes) -> list[Entry]:
     column = next((name for name in _IDS if any(table.cell(row, name) for row in rows)), None)
     if column is None:
         raise Rejected("The roster lists no learners.")
+    found = [_entry(table, row, column) for row in rows]
+    described = any(_is_described(entry) for entry in found)
     entries: dict[str, Entry] = {}
-    for row in rows:
-        entry = _entry(table, row, column)
+    for row, entry in zip(rows, found, strict=True):
         where = f"The roster, line {row.line}"
         if not entry.login:
-            raise Rejected(f"{where} has no {column}.")
+            raise Rejected(f"{where} has no {column}. Fill it in, or delete the line.")
+        if described and not _is_described(entry):  # such as a total or a note below the table
+            raise Rejected(f"{where} has no name: is {entry.login[:40]!r} a learner? Add one, or delete the line.")
         if max(map(len, entry)) > _MAX_CELL:
             raise Rejected(f"{where} has a cell of over {_MAX_CELL} characters.")
         if re.fullmatch(r"\d(?:[.,]\d+)?[Ee]\+\d+", entry.login):
@@ -68,13 +71,15 @@ def merge(db: sa.Connection, entries: Sequence[Entry]) -> Imported:
     listed = {entry.login for entry in entries}
     absent = [person for person in known.values() if person.login not in listed and not person.is_staff]
     absent_by_email = {person.email.casefold(): person for person in absent if person.email}
+    absent_by_id = {_loosely(person.login): person for person in absent}
     new, updated = [], 0
     for login, name, email in entries:
         if (person := known.get(login)) is None:
-            if twin := absent_by_email.get(email.casefold()):
+            if twin := absent_by_email.get(email.casefold()) or absent_by_id.get(_loosely(login)):
                 raise Rejected(
-                    f"{email} has the id {login} in this file, but {twin.login} in the course, so their work would "
-                    "be split in two. Has a spreadsheet dropped leading zeros?"
+                    f"{twin.name} has the id {twin.login} in the course, but seems to be {login} in this file, so "
+                    "their work would be split in two. Has a spreadsheet dropped leading zeros? "
+                    "If the file is right, first change the id on their page."
                 )
             new.append({"login": login, "name": name or login, "email": email, "role": "learner", "active": True})
         elif not person.is_staff and (name or person.name, email or person.email) != (person.name, person.email):
@@ -94,6 +99,15 @@ def links(db: sa.Connection, learners: Sequence[Person], url: str) -> bytes:
         for person, secret in zip(learners, secrets, strict=True)
     ]
     return write_table([("id", "name", "email", "link"), *rows])
+
+
+def _loosely(login: str) -> str:
+    """What is left of an id after a spreadsheet or a typist has been at it."""
+    return login.casefold().removesuffix(".0").lstrip("0")
+
+
+def _is_described(entry: Entry) -> bool:
+    return bool(entry.name) or entry.email not in ("", entry.login)
 
 
 def _is_canvas_heading(table: Table, row: Row) -> bool:

@@ -29,6 +29,7 @@ ROUTES = {
     "staff": """
         GET /api/assignments/{assignment_id}/grades.csv  GET /assignments/{assignment_id}/class
         GET /assignments/{assignment_id}/gradebook  POST /assignments/{assignment_id}/gradebook
+        GET /assignments/{assignment_id}/learners
         GET /assignments/{assignment_id}/learners/{person_id}  GET /regrades/{regrade_id}
         POST /assignments/{assignment_id}/learners/{person_id}/extension
         POST /assignments/{assignment_id}/learners/{person_id}/override
@@ -158,7 +159,7 @@ def test_a_token_stops_working(server, how):
     elif how == "revoked by an instructor":
         server.instructor.send_form(f"/people/{person.id}/revoke")
     elif how == "left":
-        server.instructor.send_form(f"/people/{person.id}", name="Gone", role="learner")
+        server.instructor.send_form(f"/people/{person.id}", login=person.login, name="Gone", role="learner")
     else:
         with server.database.write() as db:
             db.execute(sa.update(tables.tokens).filter_by(person_id=person.id).values(expires_at=1))
@@ -174,7 +175,7 @@ def test_signing_out_ends_the_session_on_the_server(server):
 
 
 def test_an_instructor_cannot_lock_themselves_out(server):
-    fields = {"name": "Me", "role": "learner", "active": True}
+    fields = {"login": "me", "name": "Me", "role": "learner", "active": True}
     assert server.instructor.post(f"/people/{server.instructor.id}", data=fields).status_code == 409
 
 

@@ -122,6 +122,23 @@ def test_the_learners_path(server, open_page, grader):
     expect(page.get_by_role("heading", name="Sign in with your link")).to_be_visible()
 
 
+def test_feedback_that_arrives_hides_no_refusal(server, open_page):
+    learner, assignment = server.person(), server.assignment()
+    page = open_page(server.link(learner))
+    page.goto(f"{server.url}/assignments/{assignment}")
+    held = []
+    page.route(re.compile(r"/submissions/\d+$"), lambda route: held.append(route), times=1)
+    drop(page, slow(1))
+    expect(page.locator(".waiting")).to_be_visible()
+    drop(page, RIGHT, RIGHT)
+    expect(page.get_by_role("alert")).to_be_visible()
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].continue_()
+    expect(page.locator("#grade")).to_contain_text("100 / 100")
+    assert "zip them" in page.locator("#hand-in").inner_text()
+
+
 def test_the_instructors_path(open_page, tmp_path):
     names = ["Ría Vale", "Sam Okafor", "Uma Lindqvist", "Wen Zhao", "Yusuf Demir"]
     with Server(tmp_path / "data", "--workers", 1).start() as server:
@@ -167,20 +184,22 @@ def test_the_instructors_path(open_page, tmp_path):
             learner.outcome(sent.json()["id"])
         page.reload()
         expect(page.locator(".mistake").first).to_contain_text(re.compile(r"2 .*bias", re.IGNORECASE))
-        expect(page.locator(".learners").get_by_role("row", name="Ría Vale")).to_contain_text(re.compile(r"late\s*90"))
         page.shoot("class")
+        click(page, "Learners")
+        expect(page.locator(".learners").get_by_role("row", name="Ría Vale")).to_contain_text(re.compile(r"late\s*90"))
+        page.shoot("learners")
         click(page, "Not handed in: 1")
-        expect(page.locator(".learners a[href*=learners]")).to_have_text(["Yusuf Demir"])
+        expect(page.locator(".learners [scope=row]")).to_have_text(["Yusuf Demir"])
 
-        assistant.goto(f"{server.url}/assignments/lab2/class")
+        assistant.goto(f"{server.url}/assignments/lab2/learners")
         click(assistant, "Ría Vale")
         assistant.get_by_label("Deadline").fill("2100-01-01T12:00")
         click(assistant, "Save the extension")
         expect(assistant.locator("#grade")).to_contain_text("100 / 100")
-        click(assistant, "Lab 2")
+        click(assistant, "Learners")
         assistant.get_by_role("searchbox").fill("okafor")
         click(assistant, "Search")
-        expect(assistant.locator(".learners a[href*=learners]")).to_have_count(1)
+        expect(assistant.locator(".learners [scope=row]")).to_have_count(1)
         assistant.locator(".learners").get_by_role("link", name="Sam Okafor").click()
         assistant.get_by_label("Final grade").fill("88.5")
         assistant.get_by_label("Reason").fill("Showed the fix in office hours")

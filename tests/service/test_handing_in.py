@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from grader.intake import read_upload
 from grader.service import submissions, tables
-from tests.service.harness import Server
+from tests.service.harness import Server, until
 from tests.service.samples import FLAWED, NO_PYTHON, RIGHT, gradebook, rows_of, slow
 
 
@@ -100,12 +100,48 @@ def test_an_lms_gradebook_takes_new_grades_and_keeps_what_is_not_ours(server):
     assert fill(flawed, "EX", "") == ["10", "EX", ""]
 
 
+def test_the_staff_are_told_of_a_grade_that_a_grader_error_may_have_lowered(server):
+    learner, staff = server.person(name="Unlucky"), server.instructor
+    assignment = server.assignment()
+    here = f"/assignments/{assignment}"
+    failed, flawed = (learner.graded(assignment, text) for text in (RIGHT, FLAWED))
+    with server.database.write() as db:
+        db.execute(submissions.UPDATE, {"target": failed["id"], "status": "grader_error", "score": None})
+    row = gradebook(staff, assignment)[learner.login]
+    assert (float(row["score"]), row["pending"]) == (flawed["score"], "grader_error")
+    assert "1 grade</a> may still change" in staff.get(f"{here}/gradebook").text
+    assert "Unlucky" in staff.get(f"{here}/learners?only=grader_error").text
+
+    regrade = staff.post(f"{here}/regrades").headers["location"]
+    until(lambda: "A preview of" in staff.get(regrade).text)
+    staff.send_form(f"{regrade}/apply", never_lower=True)
+    row = gradebook(staff, assignment)[learner.login]
+    assert (row["score"], row["pending"]) == ("100", "")
+    assert "may still change" not in staff.get(f"{here}/gradebook").text
+
+
+def test_a_learner_keeps_their_work_under_a_new_id(server):
+    learner, other, assignment = server.person(), server.person(), server.assignment()
+    learner.graded(assignment, RIGHT)
+    fields = {"name": "Ria", "role": "learner", "active": True}
+    taken = server.instructor.post(f"/people/{learner.id}", data=fields | {"login": other.login})
+    assert taken.status_code == 409 and "already has the id" in taken.text
+    for _ in range(2):
+        server.instructor.send_form(f"/people/{learner.id}", login="renumbered", **fields)
+    assert gradebook(server.instructor, assignment)["renumbered"]["score"] == "100"
+
+
 def test_peoples_text_stays_text(server):
     text = "=1+<script>alert(1)</script>"
     learner, assignment = server.person(name=text), server.assignment(title=text)
     submission = learner.graded(assignment, f"{FLAWED}\nprint({text!r})\n", "<img src=x>.py")["id"]
     server.instructor.send_form(f"/assignments/{assignment}/learners/{learner.id}/override", score=1, reason=text)
-    for path in ("/", f"/submissions/{submission}", f"/assignments/{assignment}/class?q={text}", f"/people?q={text}"):
+    for path in (
+        "/",
+        f"/submissions/{submission}",
+        f"/assignments/{assignment}/learners?q={text}",
+        f"/people?q={text}",
+    ):
         page = server.instructor.get(path).text
         assert "&lt;script&gt;alert" in page and "<script>" not in page and "<img src=x" not in page
     row = gradebook(server.instructor, assignment)[learner.login]

@@ -45,6 +45,22 @@ def test_what_was_not_graded_is_no_zero_and_uses_no_attempt():
     assert standing(RULES, attempts((0, 0))).grade == 0
 
 
+@given(
+    st.sampled_from(["best", "latest"]),
+    st.dictionaries(st.integers(-2, 12).map(lambda days: days * DAY_S), st.sampled_from([0, 50, 100]), min_size=1),
+    st.sampled_from(["queued", "grader_error"]),
+    st.data(),
+)
+def test_a_grade_is_pending_exactly_when_a_missing_score_could_move_it(counts, scores, status, data):
+    unknown = data.draw(st.sampled_from(sorted(scores)))
+
+    def given_that(result):
+        return standing(RULES._replace(counts=counts), attempts(*sorted((scores | {unknown: result}).items())))
+
+    could_move = len({given_that(result).grade for result in (status, 0, 100)}) > 1
+    assert given_that(status).pending == ({status} if could_move else set())
+
+
 def test_an_override_is_final_even_at_zero():
     assert standing(RULES, attempts((DAY_S, 100)), Override(0, 100, "copied")).grade == 0
     assert standing(RULES, attempts((DAY_S, 10)), Override(70, 100, "appeal")).grade == 70

@@ -32,6 +32,8 @@ def test_a_roster_is_read_as_people_save_it(data, expected):
         ("id,name\n", "no learners"),
         ("id,name\n1,Ria\n,Sam\n", "line 3 has no ID"),
         ("id,name\n1,Ria\n1,Sam\n", "line 3 repeats the ID 1"),
+        ("id,name,email\n1,Ria,\nTotal: 1,,\n", "line 3 has no name"),
+        ("email,name\nr@example.edu,Ria\nExported on Monday\n", "line 3 has no name"),
         ("id,name\n1.23457E+11,Ria\n", "rounded the id"),
         (f"id,name\n1,{'R' * 201}\n", "over 200 characters"),
     ],
@@ -60,7 +62,8 @@ def test_importing_again_removes_no_one_and_leaves_the_staff(db):
     assert accounts.find(db, assistant.id) == assistant
 
 
-def test_an_id_that_lost_its_zeros_does_not_split_a_learner(db):
-    roster.merge(db, [roster.Entry(*RIA)])
-    with pytest.raises(Rejected, match="leading zeros"):
-        roster.merge(db, roster.read(b"id,email\n42,RIA@example.edu\n"))
+def test_an_id_that_is_spelt_another_way_does_not_split_a_learner(db):
+    roster.merge(db, [roster.Entry(*RIA), roster.Entry("sam7", "Sam", "")])
+    for again in (b"id,email\n9,RIA@example.edu\n", b"id\n42\n", b"id\n42.0\n", b"id,name\nSAM7,Sam\n"):
+        with pytest.raises(Rejected, match="split in two"):
+            roster.merge(db, roster.read(again))

@@ -55,22 +55,22 @@ def sign_out(request: Request, visit: Member) -> Response:
 
 
 @router.get("/account")
-def show_account(visit: Member) -> Response:
-    return _account_page(visit)
+def show_account(request: Request, visit: Member) -> Response:
+    return _account_page(request, visit)
 
 
 @router.post("/account/tokens")
-def make_token(visit: Member, label: Annotated[Filled, Form()]) -> Response:
+def make_token(request: Request, visit: Member, label: Annotated[Filled, Form()]) -> Response:
     with visit.course.database.write() as db:
         token = accounts.issue(db, visit.person.id, "api", label)
-    return _account_page(visit, token=token)
+    return _account_page(request, visit, token=token)
 
 
 @router.post("/account/link")
-def make_link(visit: Member) -> Response:
+def make_link(request: Request, visit: Member) -> Response:
     with visit.course.database.write() as db:
         secret = accounts.issue(db, visit.person.id, "link")
-    return _account_page(visit, link=accounts.link(visit.course.url, secret))
+    return _account_page(request, visit, link=accounts.link(visit.course.url, secret))
 
 
 @router.post("/account/tokens/{token_id}/revoke")
@@ -80,8 +80,10 @@ def revoke_token(visit: Member, token_id: Id) -> Response:
     return redirect("/account")
 
 
-def _account_page(visit: Visit, token: str = "", link: str = "") -> Response:
+def _account_page(request: Request, visit: Visit, token: str = "", link: str = "") -> Response:
     with visit.course.database.read() as db:
         held = accounts.held_by(db, visit.person.id)
         listed = assignments.listed(visit.course, db)
-    return page("account.html", visit, held=held, token=token, link=link, example=listed[-1] if listed else None)
+    session = request.cookies.get(cookie_name(visit.course), "")
+    others = [each for each in held if not accounts.is_of(each, session)]
+    return page("account.html", visit, held=others, token=token, link=link, example=listed[-1] if listed else None)

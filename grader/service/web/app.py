@@ -19,7 +19,7 @@ from grader.service import submissions
 from grader.service.course import Course
 from grader.service.database import OUTAGES
 from grader.service.errors import NotFound, Refused
-from grader.service.web import account, api, people, regrading, teaching, work
+from grader.service.web import account, api, dashboard, people, regrading, teaching, work
 from grader.service.web.access import uses_tls
 from grader.service.web.responses import page
 
@@ -47,7 +47,7 @@ def create_app(course: Course) -> FastAPI:
     )
     app.state.course = course
     app.include_router(api.router)
-    for pages in (account, work, teaching, regrading, people):
+    for pages in (account, work, teaching, dashboard, regrading, people):
         app.include_router(pages.router, include_in_schema=False)
     _add_assets(app)
     for kind in (Refused, Rejected, RequestValidationError, HTTPException, IntegrityError, *OUTAGES):

@@ -58,6 +58,7 @@ def show_person(visit: Instructor, person_id: Id) -> Response:
 def change_person(
     visit: Instructor,
     person_id: Id,
+    login: Annotated[Filled, Form()],
     name: Annotated[Filled, Form()],
     role: Annotated[Role, Form()],
     email: Annotated[Line, Form()] = "",
@@ -66,7 +67,8 @@ def change_person(
     if person_id == visit.person.id and (role != "instructor" or not active):
         raise Refused("You cannot remove yourself as an instructor. Another instructor can.", 409)
     with visit.course.database.write() as db:
-        accounts.change(db, accounts.find(db, person_id).id, name=name, email=email, role=role, active=active)
+        accounts.find(db, person_id)
+        accounts.change(db, person_id, login=login, name=name, email=email, role=role, active=active)
     return _person_page(visit, person_id, notice="Saved.")
 
 

@@ -5,6 +5,8 @@
 const find = (selector, within = document) => within.querySelector(selector);
 const parse = async (response) => new DOMParser().parseFromString(await response.text(), "text/html");
 let timer;
+// Each live region as the server sent it. What has happened to it since, such as a refusal shown in it, is no news.
+const served = new Map();
 
 function announce() {
   find("#announcer").textContent = find("[data-announce], .notice")?.textContent ?? "";
@@ -24,7 +26,9 @@ function watch(pause = 120) {
       if (!main.isConnected) return;
       for (const region of next ? next.querySelectorAll("[data-live]") : []) {
         const old = document.getElementById(region.id);
-        if (old && !old.isEqualNode(region)) old.replaceWith(region);
+        if (!old || served.get(region.id) === region.outerHTML || find("[aria-busy], .problem", old)) continue;
+        served.set(region.id, region.outerHTML);
+        old.replaceWith(region);
       }
       announce();
     } catch {
@@ -35,6 +39,7 @@ function watch(pause = 120) {
 }
 
 function prepare() {
+  for (const region of document.querySelectorAll("[data-live]")) served.set(region.id, region.outerHTML);
   const zone = find("select[data-local-zone]");
   const local = Intl.DateTimeFormat().resolvedOptions().timeZone;
   if (zone && [...zone.options].some((option) => option.value === local)) zone.value = local;
@@ -86,6 +91,7 @@ document.addEventListener("submit", async (event) => {
   const form = event.target;
   if (form.method !== "post") return;
   event.preventDefault();
+  if (form.ariaBusy && form.matches(".drop")) return alert("That file was not handed in: another is still being sent.");
   if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
   find(".problem", form)?.remove();
   form.ariaBusy = "true";
