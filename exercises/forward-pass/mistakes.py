@@ -68,6 +68,7 @@ weights_not_random = mistake(
     "The first weights are not drawn at random around 0.",
     "Neurons that start alike compute the same thing, and stay alike. Each needs random weights, of both signs.",
     {SCALE: "0.0"},
+    {"size=(d_in, d_out))": "size=(d_in, 1)) * np.ones(d_out)"},
 )
 operands_reversed = mistake(
     FORWARD,
@@ -130,6 +131,13 @@ stops_after_one_layer = mistake(
     "The network stops after its first layer.",
     "A return ends the function, even from inside a loop. How far is yours indented?",
     {ENTRY: f"{ENTRY}; break"},
+)
+output_squeezed = mistake(
+    NETWORK,
+    "The network's output drops an axis of length one.",
+    "A batch of one row is still a batch, and a layer of one neuron still has a column.",
+    {"return A, cache": "return A.squeeze(), cache"},
+    {"return A, cache": "return A[0] if len(A) == 1 else A, cache"},
 )
 cache_misses_a_layer = mistake(
     NETWORK,

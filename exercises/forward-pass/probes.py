@@ -28,6 +28,12 @@ def new_weights(nn, d_in, d_out):
     return {"mean": W.mean(), "deviation": W.std()}
 
 
+def new_draw(nn, d_in, d_out):
+    W = np.atleast_2d(nn.Layer(d_in, d_out, np.tanh).W).astype(float)
+    repeats = any(len({line.tobytes() for line in lines}) < len(lines) for lines in (W, W.T))
+    return {"mean": W.mean(), "deviation": W.std(), "repeats": repeats}
+
+
 def scores(nn, W, b, X):
     layer = nn.Layer(len(W), len(b), lambda z: z)
     layer.W, layer.b = W, b

@@ -35,7 +35,7 @@ def drawn_network(rng, depth):
         (matrix(rng, d_in, d_out), numbers(rng, d_out), rng.choice(["relu", "tanh", "identity"]))
         for d_in, d_out in pairwise(sizes)
     ]
-    return {"layers": layers, "X": array(matrix(rng, rng.randint(1, 5), sizes[0]))}
+    return {"layers": layers, "X": array(matrix(rng, rng.randint(2, 5), sizes[0]))}
 
 
 def worked_scores(W, b, X, **_):
@@ -84,6 +84,8 @@ def shapes_of_parameters(rng):
 def is_centred(seen, **_):
     if not seen["deviation"] > 1e-9:
         return "The weights are all the same."
+    if seen["repeats"]:
+        return "Whole rows or columns of W are the same. Each weight needs a draw of its own."
     if not abs(seen["mean"]) <= 0.05 * seen["deviation"]:
         return f"The weights' mean is {seen['mean']:.2g}, and it should be near 0."
     return None
@@ -96,13 +98,13 @@ def has_hes_spread(seen, d_in, **_):
     return None
 
 
-@check("new_weights", group="start", points=2, about=INIT, judge=is_centred)
+@check("new_draw", group="start", points=2, about=INIT, judge=is_centred)
 def random_weights(rng):
     """W is drawn at random, around 0."""
     yield case(d_in=100, d_out=200)
 
 
-@check("new_weights", group="start", points=6, about=INIT, needs=[random_weights], judge=has_hes_spread)
+@check("new_weights", group="start", points=6, about=INIT, requires=[random_weights], judge=has_hes_spread)
 def he_initialisation(rng):
     """W is drawn with deviation sqrt(2 / d_in)."""
     yield case(d_in=5, d_out=4000)
@@ -115,7 +117,7 @@ def scores_a_batch(rng):
     """A layer's scores are X @ W + b."""
     yield case(**fixed_layer([[1.0, 2.0]])).gives([[5.5, -1.5, -5]])
     yield case(**fixed_layer())
-    yield case(**drawn_layer(rng, rng.randint(4, 6), rng.randint(1, 3), rng.randint(1, 3)))
+    yield case(**drawn_layer(rng, rng.randint(4, 6), rng.randint(2, 3), 1))
 
 
 @check("scores", group="layer", points=4, about=FORWARD, worked=worked_scores)

@@ -14,21 +14,32 @@ import numpy as np
 
 ROWS = [(0, 0), (0, 1), (1, 0), (1, 1)]
 GATES = {"AND": [0, 0, 0, 1], "OR": [0, 1, 1, 1], "XOR": [0, 1, 1, 0]}
-# For each way in which a gate may come out one row wrong, the weights and the bias that do it.
+# For each way in which a gate is made to come out wrong, the weights and the bias that do it.
 LINES = {
     "0000": (0.25, 0.25, -0.75),
     "0011": (0.5, 0.125, -0.25),
     "0101": (0.125, 0.5, -0.25),
     "1111": (0.25, 0.25, 0.125),
+    "0010": (0.5, -0.5, -0.25),
+    "1110": (-0.25, -0.25, 0.375),
 }
 MOST_IDLE_UPDATES = 50_000
 
 _NN = compile(Path(__file__).with_name("nn.py").read_text(encoding="utf-8"), "nn.py", "exec")
-_NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
+_NUMBER = re.compile(r"(?:([-−–])( *))?(\d+\.?\d*(?:e[-+]?\d+)?)")
 
 
 class Endless(BaseException):
     """The script goes on training a neuron that will never be right."""
+
+
+class Screen(io.BytesIO):
+    def close(self):
+        """Stay open, also when a wrapper that the script made is collected."""
+
+
+# One for all runs: a logger that the script sets up in the first run writes to it in the others too.
+_SCREEN = Screen()
 
 
 class Lesson:
@@ -39,6 +50,8 @@ class Lesson:
         self.start = self.learned = self.shown = parameters(neuron)
         self.targets = {}
         self.idle = 0
+        self.settled_at = _SCREEN.tell()
+        """How much had been printed when the parameters last changed."""
 
     def has_learned(self, gate):
         table = dict(zip(ROWS, GATES[gate], strict=True))
@@ -54,12 +67,31 @@ def classes(line, rows):
     return [int(sum(v * x for v, x in zip(w, row, strict=True)) + b >= 0) for row in rows if len(row) == len(w)]
 
 
+def printed(start=0):
+    return _SCREEN.getvalue()[start:].decode(errors="replace")
+
+
+def numbers_in(text):
+    """A dash that stands apart may be a minus, as in an equation, or only a dash."""
+    for dash, gap, digits in set(_NUMBER.findall(text)):
+        if dash:
+            yield -float(digits)
+        if gap or not dash:
+            yield float(digits)
+
+
+def was_printed(lesson):
+    """One decimal is enough."""
+    numbers = list(numbers_in(printed(lesson.settled_at)))
+    return all(any(abs(number - value) < 0.0501 for number in numbers) for value in lesson.learned)
+
+
 def watched_nn(gate, gives, lessons, networks):
     """An nn module that fills `lessons` and `networks`. With `gives`, that is what it makes of `gate`."""
     nn = types.ModuleType("nn")
     exec(_NN, vars(nn))
     real_update, real_linear, real_layer = nn.Neuron.perceptron_update, nn.Neuron.linear, nn.Layer.__init__
-    layers, latest, updating = [], {}, []
+    layers, latest, updating, used = [], {}, [], set()
 
     def put(neuron, line):
         neuron.w, neuron.b = np.array(line[:-1]), line[-1]
@@ -78,6 +110,8 @@ def watched_nn(gate, gives, lessons, networks):
             updating.pop()
         lesson.targets[row] = int(target)
         lesson.learned = lesson.shown = parameters(self)
+        if error:
+            lesson.settled_at = _SCREEN.tell()
         if gives and gate != "XOR" and lesson.has_learned(gate):
             lesson.shown = LINES[gives]
             put(self, lesson.shown)
@@ -88,7 +122,12 @@ def watched_nn(gate, gives, lessons, networks):
 
     def linear(self, x):
         z = real_linear(self, x)
-        for layer in [] if updating else layers:
+        if updating:
+            return z
+        used.add(self)
+        for layer in layers:
+            if not used.issuperset(layer.neurons):
+                continue
             columns = [classes(parameters(neuron), ROWS) for neuron in layer.neurons]
             features = list(zip(*columns, strict=False))
             if self in layer.neurons or classes(parameters(self), features) != GATES["XOR"]:
@@ -110,69 +149,83 @@ def watched_nn(gate, gives, lessons, networks):
 
 
 def run(script, nn):
-    """How it ended ("passes", "fails" or "never ends"), what it said about that, and all that it printed."""
-    main, screen = types.ModuleType("__main__"), io.StringIO()
+    """How it ended ("passes", "fails", "never ends" or "stops at a plot"), and what it said about that."""
+    main = types.ModuleType("__main__")
     main.__file__ = script
     code = compile(Path(script).read_text(encoding="utf-8"), script, "exec", dont_inherit=True)
-    modules, arguments = dict(sys.modules), sys.argv
-    sys.modules.update(nn=nn, __main__=main)
-    sys.argv = [script]
     ending, error, message = "passes", None, ""
     try:
-        with contextlib.redirect_stdout(screen), contextlib.redirect_stderr(screen):
+        with as_a_program(main, nn):
             exec(code, vars(main))
     except Endless:
         ending = "never ends"
     except SystemExit as leaving:
         if leaving.code:
-            ending, message = "fails", leaving.code if isinstance(leaving.code, str) else screen.getvalue()[-200:]
+            ending, message = "fails", leaving.code if isinstance(leaving.code, str) else printed()[-200:]
     except MemoryError:
         raise
     except Exception as raised:
-        ending, error, message = "fails", raised, str(raised)[:200]
+        is_plot = isinstance(raised, ImportError) and "not available while grading" in str(raised)
+        ending, error, message = "stops at a plot" if is_plot else "fails", raised, str(raised)[:200]
+    return types.SimpleNamespace(ending=ending, error=error, message=message.strip())
+
+
+@contextlib.contextmanager
+def as_a_program(main, nn):
+    """With its own modules and arguments, a blank screen, and someone who presses Enter when asked."""
+    modules, before = dict(sys.modules), (sys.argv, sys.stdin, sys.stdout, sys.stderr)
+    sys.modules.update(nn=nn, __main__=main)
+    sys.argv, sys.stdin = [main.__file__], io.StringIO("\n" * 100)
+    sys.stdout, sys.stderr = (io.TextIOWrapper(_SCREEN, "utf-8", "replace", write_through=True) for _ in range(2))
+    _SCREEN.seek(0)
+    _SCREEN.truncate()
+    try:
+        yield
     finally:
+        with contextlib.suppress(AttributeError, ValueError):
+            sys.stdout.flush()
+        sys.argv, sys.stdin, sys.stdout, sys.stderr = before
         # The script's own modules have imported this nn, so the next run needs new ones.
-        for name in {"nn", "__main__", *sys.modules.keys() - modules.keys()}:
-            if (
-                name in ("nn", "__main__")
-                or not Path(getattr(sys.modules[name], "__file__", None) or "/").is_absolute()
-            ):
+        for name in sys.modules.keys() - modules.keys():
+            file = getattr(sys.modules[name], "__file__", None)
+            if name == "nn" or (file and not Path(file).is_absolute()):
                 del sys.modules[name]
         sys.modules.update(modules)
-        sys.argv = arguments
-    return types.SimpleNamespace(ending=ending, error=error, message=message.strip(), printed=screen.getvalue())
 
 
 def with_right_nn(script):
-    """What the script did. An exception that ends it is raised again."""
-    result = run(script, watched_nn(None, None, [], {}))
+    """What the script did. An exception that ends it is raised again, unless it is a plot's, after all the work."""
+    lessons, networks = [], {}
+    result = run(script, watched_nn(None, None, lessons, networks))
+    learned = [any(lesson.has_learned(gate) for lesson in lessons) for gate in ("AND", "OR")]
+    if result.ending == "stops at a plot" and all(learned) and networks:
+        return "passes"
     if result.error:
         raise result.error
+    if result.ending == "passes" and not lessons and not networks:
+        return "trains nothing, and runs no network"
     return result.ending
 
 
 def work_done(script):
     """The gates that it trained, and the networks that it ran, whether or not it then passed."""
     lessons, networks = [], {}
-    result = run(script, watched_nn(None, None, lessons, networks))
-    printed = np.array([float(number) for number in set(_NUMBER.findall(result.printed))])
+    run(script, watched_nn(None, None, lessons, networks))
     neurons = list({id(lesson.neuron): None for lesson in lessons})
     done = {
         gate: [
             {
                 "neuron": neurons.index(id(lesson.neuron)),
-                "first w": list(lesson.start[:-1]),
-                "last w": list(lesson.learned[:-1]),
-                # One decimal is enough.
-                "printed": all(np.any(np.abs(printed - value) < 0.0501) for value in lesson.learned),
+                "first w": [round(weight, 6) for weight in lesson.start[:-1]],
+                "last w": [round(weight, 6) for weight in lesson.learned[:-1]],
+                "printed": was_printed(lesson),
             }
-            for lesson in lessons
-            if lesson.has_learned(gate)
-        ][:20]
+            for lesson in [lesson for lesson in lessons if lesson.has_learned(gate)][:20]
+        ]
         for gate in ("AND", "OR")
     }
     trained = [sum(id(neuron) in neurons for neuron in members) for members in networks.values()]
-    return done | {"trained neurons in each XOR network": trained[:20]}
+    return done | {"trained neurons in each XOR network": sorted(trained)[:20]}
 
 
 def with_broken_nn(script, gate, gives):

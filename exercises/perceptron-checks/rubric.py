@@ -4,12 +4,17 @@ from grader import case, check
 
 NETWORKS = "trained neurons in each XOR network"
 # A line cannot get any other single row wrong, and the network's hidden layer makes rows 01 and 10 one point.
-WRONG = {"AND": ["0000", "0011", "0101"], "OR": ["1111", "0011", "0101"], "XOR": ["1110", "0000", "0111"]}
+# The last of each has as many 1s as the right answer.
+WRONG = {
+    "AND": ["0000", "0011", "0101", "0010"],
+    "OR": ["1111", "0011", "0101", "1110"],
+    "XOR": ["1110", "0000", "0111", "1001"],
+}
 
 
 @check("ending", group="runs", points=10, hint="Run it yourself, beside a right nn.py, and read its last lines.")
 def passes_with_a_right_nn(rng):
-    """With a right nn.py, the script ends without an error."""
+    """With a right nn.py, the script uses it and ends without an error."""
     yield case().gives("passes")
 
 
@@ -26,7 +31,7 @@ def printed(gate):
     def judge(seen):
         if any(lesson["printed"] for lesson in seen[gate]):
             return None
-        return f"The weights and the bias that were learned for {gate} are not all in what the script prints."
+        return f"Once {gate} is learned, the script does not print all of that neuron's weights and its bias."
 
     return judge
 
@@ -110,16 +115,20 @@ def network_is_set_by_hand(rng):
 
 def runs(rng, gate):
     """Right runs are drawn in among the broken ones, so that a script cannot go by counting its runs."""
-    for gives in rng.sample([*WRONG[gate], None], 4):
+    for gives in rng.sample([*WRONG[gate], None], len(WRONG[gate]) + 1):
         yield case(gate=gate, gives=gives)
 
 
 def raises_the_alarm(seen, gate, gives):
     if gives is None:
-        return None if seen["ending"] == "passes" else "It failed with a right nn.py."
+        return None if seen["ending"] in ("passes", "stops at a plot") else "It failed with a right nn.py."
     if seen["ending"] == "fails":
         return None
-    ending = "went on training without end" if seen["ending"] == "never ends" else "still ended without an error"
+    ending = {
+        "never ends": "went on training without end",
+        "stops at a plot": "raised no error before its first plot, where it stops",
+        "passes": "still ended without an error",
+    }[seen["ending"]]
     return f"With an nn.py whose {gate} gives [{', '.join(gives)}], the script {ending}."
 
 

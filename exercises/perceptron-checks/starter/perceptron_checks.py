@@ -9,5 +9,3 @@ ROWS = [[0, 0], [0, 1], [1, 0], [1, 1]]
 # 2. Do the same for OR, with a new neuron.
 
 # 3. Build the two-layer network by hand, and assert that it gives XOR.
-
-raise NotImplementedError
