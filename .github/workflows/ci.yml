@@ -16,9 +16,14 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+      - name: Take actionlint from its own image
+        run: |
+          docker run --rm --entrypoint cat rhysd/actionlint:1.7.12 /usr/local/bin/actionlint >"$RUNNER_TEMP/actionlint"
+          chmod +x "$RUNNER_TEMP/actionlint"
       # .ci/run installs Debian's packages and starts a Docker engine of its own, so it gets a Debian to be root in.
       - run: >-
-          docker run --rm --init --privileged --env CI=true --volume "$PWD:/checkout:ro" python:3.11-bookworm
+          docker run --rm --init --privileged --volume "$PWD:/checkout:ro"
+          --volume "$RUNNER_TEMP/actionlint:/usr/local/bin/actionlint:ro" python:3.11-bookworm
           bash -c 'cp -r /checkout /grader && cd /grader && .ci/run'
 
   sample:

@@ -56,9 +56,7 @@ def _first_impressions(bench: Bench, blends: tuple[Blend, ...], jobs: tuple[byte
 
 
 def _answers(bench: Bench, programs: Sequence[tuple[Blend, Sequence[bytes]]]) -> list[list[bytes]]:
-    """The plain reference goes first, so that the child need compile only what each blend changes."""
-    run = bench.start_trusted([(_files(bench.exercise, blend), jobs) for blend, jobs in [((), ()), *programs]])
-    return [answers for _, answers in run.finish()[1:]]
+    return bench.run_variants([(_files(bench.exercise, blend), jobs) for blend, jobs in programs])
 
 
 class Namer:

@@ -63,6 +63,8 @@ class Grader:
         self.close()
 
     def close(self) -> None:
+        if self._bench:
+            self._bench.close()
         if self._sandbox:
             self._sandbox.close()
         self._sandbox = self._bench = None

@@ -11,12 +11,15 @@ from grader.sandbox.channel import Channel, Stopped
 from grader.sandbox.guest import wire
 
 TRUSTED_LIMIT_S = 10
+Programs = Sequence[tuple[Mapping[str, str], Sequence[bytes]]]
+"""The exercise's own code: each program's files, with its jobs."""
 
 
 class Bench:
     def __init__(self, exercise: Exercise, sandbox: Sandbox, facts: Facts) -> None:
         self.exercise, self.facts = exercise, facts
         self._sandbox = sandbox
+        self._variants: Channel | None = None
         probes: str | bytes = exercise.probes_text
         if facts.bytecode == importlib.util.MAGIC_NUMBER:
             probes = marshal.dumps(compile(exercise.probes, "probes.py", "exec"))
@@ -32,10 +35,26 @@ class Bench:
         channel.resume()
         return channel
 
-    def start_trusted(self, programs: Sequence[tuple[Mapping[str, str], Sequence[bytes]]]) -> "TrustedRun":
-        """Start the exercise's own programs, each with its jobs, in one child that no learner's code shares."""
-        channel = self.open(b"".join(trusted_load(files) + b"".join(jobs) for files, jobs in programs))
-        return TrustedRun(self, channel, [len(jobs) for _, jobs in programs])
+    def start_reference(self, jobs: Sequence[bytes]) -> "TrustedRun":
+        """In a fresh child, as a learner's code gets."""
+        return TrustedRun(self, self.open(b""), [(self.exercise.reference, jobs)])
+
+    def run_variants(self, programs: Programs) -> list[list[bytes]]:
+        """Each one's answers. No score depends on them, so one child takes all that come. Raises Stopped."""
+        # With the plain reference compiled first, a child need compile only what each variant changes.
+        first = [] if self._variants else [(self.exercise.reference, ())]
+        self._variants = self._variants or self.open(b"")
+        try:
+            results = TrustedRun(self, self._variants, [*first, *programs]).finish()
+        except BaseException:
+            self.close()
+            raise
+        return [answers for _, answers in results[len(first) :]]
+
+    def close(self) -> None:
+        if self._variants:
+            self._variants.close()
+        self._variants = None
 
     def fault_in_setup(self) -> wire.Raised | None:
         """What the top level of probes.py or of a companion raises. A child that is set up with it just ends."""
@@ -57,16 +76,19 @@ def trusted_load(files: Mapping[str, str]) -> bytes:
 
 
 class TrustedRun:
-    def __init__(self, bench: Bench, channel: Channel, job_counts: list[int]) -> None:
-        self.bench, self._channel, self._job_counts = bench, channel, job_counts
+    """Programs that take turns in a child which no learner's code shares."""
+
+    def __init__(self, bench: Bench, channel: Channel, programs: Programs) -> None:
+        self.bench, self._channel, self._programs = bench, channel, programs
         self._limit_s = max(TRUSTED_LIMIT_S, bench.exercise.manifest.limits.check_s)
         self.close = channel.close
         self.loaded = self.answered = 0
+        channel.send(b"".join(trusted_load(files) + b"".join(jobs) for files, jobs in programs))
 
     def finish(self) -> list[tuple[object, list[bytes]]]:
         """For each program, what its load gave and its answers. Raises Stopped."""
-        with closing(self._channel):
-            return [(self._load(), [self._answer() for _ in range(count)]) for count in self._job_counts]
+        self._channel.resume()
+        return [(self._load(), [self._answer() for _ in jobs]) for _, jobs in self._programs]
 
     def _load(self) -> object:
         said = wire.decode(self._channel.reply(wire.TRUSTED_LOAD, self._limit_s))

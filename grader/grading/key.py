@@ -1,7 +1,7 @@
 """The answer key for one seed: each check's inputs, and what the reference gives for them."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from random import Random
 from typing import TYPE_CHECKING, Any
 
@@ -158,14 +158,15 @@ class Key:
         return tasks
 
     def start(self, bench: Bench) -> TrustedRun:
-        return bench.start_trusted([(self.exercise.reference, self._jobs())])
+        return bench.start_reference(self._jobs())
 
     def finish(self, run: TrustedRun) -> None:
         from grader.grading.judging import judge
 
         jobs = self._jobs()
         try:
-            [(kinds, answers)] = run.finish()
+            with closing(run):
+                [(kinds, answers)] = run.finish()
         except Stopped as stop:
             if not run.loaded:
                 raise self._unloadable(run.bench, stop) from None

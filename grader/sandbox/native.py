@@ -62,11 +62,11 @@ class NativeSandbox(Sandbox):
         self._server.wait()
 
     def _fork(self) -> "_NativeChild":
-        (their_reading, writing), (reading, their_writing) = os.pipe(), os.pipe()
-        child = _NativeChild(self, next(self._numbers), reading, writing)
-        self.order(FORK, child.number, [their_reading, their_writing])
-        os.close(their_reading)
-        os.close(their_writing)
+        (their_reading, writing), (reading, their_writing), (bell, their_bell) = os.pipe(), os.pipe(), os.pipe()
+        child = _NativeChild(self, next(self._numbers), reading, writing, bell)
+        self.order(FORK, child.number, theirs := [their_reading, their_writing, their_bell])
+        for pipe in theirs:
+            os.close(pipe)
         return child
 
     def order(self, letter: bytes, number: int, pipes: list[int] | None = None) -> None:
@@ -84,13 +84,12 @@ class NativeSandbox(Sandbox):
 
 
 class _NativeChild(Child):
-    def __init__(self, sandbox: NativeSandbox, number: int, reading: int, writing: int) -> None:
+    def __init__(self, sandbox: NativeSandbox, number: int, reading: int, writing: int, bell: int) -> None:
         self.number = number
-        self._sandbox, self._reading, self._writing = sandbox, reading, writing
-        self._unsent = b""
+        self._sandbox, self._reading, self._writing, self._bell = sandbox, reading, writing, bell
+        self._unsent = memoryview(b"")
         self._reaped = self._closed = False
-        self._poll = select.poll()
-        self._poll.register(reading, select.POLLIN)
+        os.set_blocking(reading, False)
         os.set_blocking(writing, False)
 
     def greet(self) -> None:
@@ -102,25 +101,35 @@ class _NativeChild(Child):
         self._clock = Clock(int(hello[1:]))
 
     def send(self, data: bytes) -> None:
-        self._unsent += data
+        self._unsent = memoryview(bytes(self._unsent) + data)
+        self._send_some()
+
+    def _send_some(self) -> None:
         try:
             self._unsent = self._unsent[os.write(self._writing, self._unsent) :]
         except BlockingIOError:
             pass
         except BrokenPipeError:
-            self._unsent = b""
+            self._unsent = self._unsent[:0]
 
     def receive(self, timeout_s: float) -> bytes | None:
-        while self._unsent:
-            both = select.poll()
-            both.register(self._reading, select.POLLIN)
-            both.register(self._writing, select.POLLOUT)
-            if not (ready := dict(both.poll(timeout_s * 1000))):
+        """It waits for the child's bell, and not for its bytes, which come a line at a time."""
+        while True:
+            waiting = select.poll()
+            waiting.register(self._bell, select.POLLIN)
+            if self._unsent:
+                waiting.register(self._writing, select.POLLOUT)
+            ready = dict(waiting.poll(timeout_s * 1000))
+            if self._writing in ready:
+                self._send_some()
+            if self._bell in ready:
+                os.read(self._bell, 2**12)
+            elif ready:
+                continue
+            try:
+                return os.read(self._reading, 2**16)
+            except BlockingIOError:
                 return None
-            self.send(b"")
-            if self._reading in ready:
-                break
-        return os.read(self._reading, 2**16) if self._poll.poll(timeout_s * 1000) else None
 
     def charged_s(self) -> float:
         try:
@@ -138,5 +147,5 @@ class _NativeChild(Child):
             self._closed = True
             if not self._reaped:
                 self._sandbox.order(END, self.number)
-            os.close(self._reading)
-            os.close(self._writing)
+            for pipe in (self._reading, self._writing, self._bell):
+                os.close(pipe)

@@ -1,6 +1,6 @@
 """A container's first process. It runs the native sandbox there, and works its children for the host.
 
-    host <-- standard streams --> relay <-- a pair of pipes each --> children <-- fork -- fork server
+    host <-- standard streams --> relay <-- a few pipes each --> children <-- fork -- fork server
 
 Everyone's files pass through the relay, so nothing is forked from it: the fork server is a fresh interpreter.
 It reads a child only when the host asks. So a flood waits in the child's pipe, and a clock is never read while
@@ -9,7 +9,6 @@ the child's input is still on its way. It leaves, and the container ends, when i
 
 import struct
 import sys
-import time
 from typing import BinaryIO
 
 from grader.errors import SandboxError
@@ -23,7 +22,6 @@ REPLY = struct.Struct("<cI")
 START, RECEIVE, CHARGED, ENDING, SPAWN, SEND, CLOSE = (bytes([letter]) for letter in b"SRTEFWC")
 # Replies. After either of the last two the relay leaves.
 DATA, NOT_YET, BROKEN, UNAVAILABLE = (bytes([letter]) for letter in b"D.!U")
-PAUSE_S = 0.001
 
 
 def main() -> None:
@@ -49,7 +47,7 @@ class _Relay:
 
     def answer(self, letter: bytes, number: int, body: bytes) -> bytes | None:
         if letter == RECEIVE:
-            return _gather(self._children[number], float(body))
+            return self._children[number].receive(float(body))
         if letter == CHARGED:
             return b"%f" % self._children[number].charged_s()
         if letter == ENDING:
@@ -72,15 +70,6 @@ class _Relay:
         kernel.seal_memory()
         self._sandbox = NativeSandbox(needs, contained=True)
         return wire.encode(b"", self._sandbox.claims())
-
-
-def _gather(child: Child, timeout_s: float) -> bytes | None:
-    """Read until the child pauses: each reply's trip through the engine costs more than a check does."""
-    deadline = time.monotonic() + timeout_s
-    data = child.receive(timeout_s)
-    while data and len(data) < 2**16 and time.monotonic() < deadline and (more := child.receive(PAUSE_S)):
-        data += more
-    return data
 
 
 if __name__ == "__main__":

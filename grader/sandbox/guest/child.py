@@ -1,5 +1,6 @@
 """A child's life: answer the host's requests, one line at a time, until it is ended."""
 
+import io
 import marshal
 import os
 import sys
@@ -11,6 +12,7 @@ from typing import Any, NoReturn
 from . import locate, proof, wire
 from .loader import Program, describe, module_name
 from .outline import outline
+from .prepare import seed_globals
 from .recompile import Original
 from .surroundings import Surroundings
 from .watch import watch
@@ -89,6 +91,7 @@ class Child:
     def _load_trusted(self, files: list[Any]) -> object:
         """The exercise's own code: its reference, or a known mistake. One child may take several in turn."""
         self.program.forget()
+        seed_globals()
         self.program = Program(files, self.names, self.surroundings)
         self.program.install()
         file, text, _ = files[0]
@@ -131,19 +134,45 @@ class Child:
         }
 
 
-def serve(reading: int, writing: int, surroundings: Surroundings) -> NoReturn:
-    write_some, leave = os.write, os._exit
+class _Connection(io.FileIO):
+    """Waking the host costs more than a check does. So it sleeps until the bell rings, or until its next tick."""
 
-    def write(data: bytes) -> None:
-        while data:
-            data = data[write_some(writing, data) :]
+    _UNHEARD_BYTES = 2**14
+    _write_some = os.write  # Learner code may replace it in `os`.
 
-    child = Child(write, surroundings)
+    def __init__(self, reading: int, writing: int, bell: int | None) -> None:
+        super().__init__(reading)
+        self._writing, self._bell, self._unheard = writing, bell, 0
+
+    def readinto(self, buffer: Any) -> int:
+        """Called only when every request so far has its answer."""
+        self._ring()
+        return super().readinto(buffer)
+
+    def say(self, data: bytes) -> None:
+        """It rings before the pipe can fill."""
+        done = 0
+        while done < len(data):
+            done += (size := self._write_some(self._writing, data[done : done + self._UNHEARD_BYTES]))
+            self._unheard += size
+            if self._unheard >= self._UNHEARD_BYTES:
+                self._ring()
+
+    def _ring(self) -> None:
+        if self._unheard and self._bell is not None:
+            self._write_some(self._bell, b".")
+        self._unheard = 0
+
+
+def serve(hello: bytes, surroundings: Surroundings, reading: int, writing: int, bell: int | None = None) -> NoReturn:
+    leave, connection = os._exit, _Connection(reading, writing, bell)
+    child = Child(connection.say, surroundings)
     try:
-        for line in open(reading, "rb", buffering=2**16):  # noqa: SIM115 - it lasts as long as the process
+        connection.say(hello)
+        for line in io.BufferedReader(connection, 2**16):
             child.answer(line)
     except MemoryError:
         # What took the memory may still hold it, so a fresh child takes over.
-        write(wire.SPENT + b"null\n")
+        connection.say(wire.SPENT + b"null\n")
     finally:
         leave(0)

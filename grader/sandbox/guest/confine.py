@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from . import kernel, landlock, paths, seccomp
 
-READING, WRITING = 3, 4
-"""Where a child keeps its two pipes."""
+PIPES = READING, WRITING, BELL = 3, 4, 5
+"""Where a child keeps its pipes."""
 
 _NO_LANDLOCK = (
     "This kernel has no Landlock, or has it switched off. Use Linux 5.13 or later with `landlock` in the boot option "
@@ -27,7 +27,7 @@ class Confinement:
         self._rules, self._filter = None, b""
         sizes = os.open("/proc/self/statm", os.O_RDONLY)
         try:
-            self._filter = seccomp.program([READING, WRITING])
+            self._filter = seccomp.program(list(PIPES))
             kernel.check_filtering()
         except OSError:
             self._filter = b""
@@ -51,15 +51,15 @@ class Confinement:
         if contained or not _proc_hides_sealed_processes():
             kernel.seal_memory()
 
-    def enter(self, reading: int, writing: int) -> None:
-        """`reading` and `writing` must both be above WRITING."""
-        os.dup2(reading, READING)
-        os.dup2(writing, WRITING)
+    def enter(self, pipes: tuple[int, ...]) -> None:
+        """The pipes' numbers must all be above BELL."""
+        for pipe, place in zip(pipes, PIPES, strict=True):
+            os.dup2(pipe, place)
         kernel.die_with_parent(self._server)
         if self._rules is not None:
             landlock.restrict(self._rules)
         # The server keeps a handful of descriptors, all of low numbers.
-        os.closerange(WRITING + 1, 64)
+        os.closerange(BELL + 1, 64)
         for limit, most in self._limits:
             resource.setrlimit(limit, (most, most))
         if self._filter:

@@ -1,7 +1,5 @@
 """Load a scratch file one top-level statement at a time, so that a failing demo costs no definition."""
 
-import __future__
-
 import ast
 import errno
 import sys
@@ -13,18 +11,10 @@ from typing import Any
 
 from . import wire
 from .names import bound_by, free_in
+from .statements import UNPARSABLE, Statement, statements_in
 from .surroundings import Surroundings, Unavailable
 
 SLOW_S = 0.005
-DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
-_FUTURE_FLAGS = __future__.annotations.compiler_flag
-
-
-class Statement:
-    __slots__ = ("code", "file", "node", "number")
-
-    def __init__(self, file: str, number: int, node: ast.stmt, code: CodeType) -> None:
-        self.file, self.number, self.node, self.code = file, number, node, code
 
 
 def module_name(file: str) -> str:
@@ -82,7 +72,7 @@ class Program:
         module = sys.modules[name] = ModuleType(name)
         try:
             self._run(file, module)
-        except (SyntaxError, ValueError, RecursionError) as error:
+        except UNPARSABLE as error:
             self._unparsable(file, error)
         return module
 
@@ -118,11 +108,13 @@ class Program:
             statements: list[Statement] = []
             for first, text in self._chunks(file):
                 try:
-                    statements += self._compile(file, text, first, len(statements))
-                except (SyntaxError, ValueError, RecursionError) as error:
+                    statements += statements_in(file, text, first)
+                except UNPARSABLE as error:
                     if not self._cells[file]:
                         raise
                     self._unparsable(file, error)
+            for number, statement in enumerate(statements):
+                statement.number = number
             self.statements[file] = statements
         return self.statements[file]
 
@@ -133,23 +125,6 @@ class Program:
         lines = self.texts[file].split("\n")
         ends = [*starts[1:], len(lines) + 1]
         return [(start, "\n".join(lines[start - 1 : end - 1])) for start, end in zip(starts, ends, strict=True)]
-
-    def _compile(self, file: str, text: str, first: int, count: int) -> list[Statement]:
-        tree = ast.parse("\n" * (first - 1) + text, file)
-        flags = 0
-        if "__future__" in text or "global " in text:
-            # Only the whole chunk shows whether these stand where Python allows them.
-            flags = compile(tree, file, "exec", dont_inherit=True).co_flags & _FUTURE_FLAGS
-        nodes: list[ast.stmt] = []
-        for node in tree.body:
-            if isinstance(node, ast.Import) and len(node.names) > 1:
-                nodes += [ast.copy_location(ast.Import([alias]), node) for alias in node.names]
-            else:
-                nodes.append(node)
-        return [
-            Statement(file, number, node, compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True))
-            for number, node in enumerate(nodes, count)
-        ]
 
     def _unparsable(self, file: str, error: Exception) -> None:
         raised = describe(error, self.texts)
@@ -168,7 +143,7 @@ class Program:
             if key in self.skip or (self.only_needed and not self.is_needed(statement)):
                 self._unbound.update(bound_by(statement.node))
                 continue
-            self.tell(wire.AT, [*key, statement.node.lineno])
+            self.tell(wire.AT, [*key, statement.line])
             try:
                 exec(statement.code, vars(module))
             except MemoryError:
@@ -189,7 +164,7 @@ class Program:
         else:
             self.failed.add((statement.file, statement.number))
             trace = error.__traceback__.tb_next if error.__traceback__ else None
-            line = (trace and trace.tb_lineno) or statement.node.lineno
+            line = (trace and trace.tb_lineno) or statement.line
             self.tell(wire.FAULT, [statement.file, line, describe(error, self.texts)])
         self._unbound.update(bound_by(statement.node))
 
@@ -215,7 +190,7 @@ class Program:
 
     def is_needed(self, statement: Statement) -> bool:
         """It is a definition, or it sets a name that the exercise's names depend on."""
-        if isinstance(statement.node, DEFINITIONS):
+        if statement.is_definition:
             return True
         if statement.file not in self._needed:
             self._needed[statement.file] = self._needed_names(statement.file)

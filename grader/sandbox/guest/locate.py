@@ -18,7 +18,8 @@ from .compare import is_named
 from .edits import SOLVE, Editor
 from .evidence import Evidence, numbers_in
 from .goals import Goal
-from .loader import Program, Statement
+from .loader import Program
+from .statements import Statement
 from .suspects import Function, Suspect
 from .tracing import Trace
 from .trials import Workshop

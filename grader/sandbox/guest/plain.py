@@ -20,5 +20,4 @@ def main(packages: list[str], package_folders: list[str]) -> NoReturn:
         os._exit(1)
     surroundings.take_streams()
     seed_globals()
-    os.write(writing, wire.encode(wire.HELLO, {**facts, "pid": os.getpid()}))
-    child.serve(reading, writing, surroundings)
+    child.serve(wire.encode(wire.HELLO, {**facts, "pid": os.getpid()}), surroundings, reading, writing)

@@ -8,6 +8,9 @@ import sys
 
 from .surroundings import Surroundings
 
+YOUNG_OBJECTS = 10_000
+"""Most children make fewer, and so never collect. At Python's own 700 they do so several times."""
+
 
 def prepare(packages: list[str], package_folders: list[str]) -> tuple[Surroundings, dict[str, object]]:
     """The surroundings, and the facts that the host records: versions, and the bytecode that this Python runs."""
@@ -29,6 +32,7 @@ def prepare(packages: list[str], package_folders: list[str]) -> tuple[Surroundin
     sys.path[:] = standard
     sys.dont_write_bytecode = True
     gc.freeze()
+    gc.set_threshold(YOUNG_OBJECTS)
     gc.enable()
     return surroundings, {"versions": versions, "bytecode": importlib.util.MAGIC_NUMBER}
 
@@ -36,13 +40,14 @@ def prepare(packages: list[str], package_folders: list[str]) -> tuple[Surroundin
 def seed_globals() -> None:
     """So that code which draws from a global generator gets the same report each time."""
     random.seed(0)
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed(0)
 
 
 def _warm_numpy() -> None:
     """Do once what NumPy puts off until first use, or every child would."""
     import numpy as np
 
-    np.random.seed(0)
     rows = np.random.default_rng(0).normal(0, 1, (3, 2))
     for dtype in (float, int, bool):
         values = np.stack([rows[:, 0] >= 0, rows[:, 1] > 0], axis=-1).astype(dtype)

@@ -1,6 +1,6 @@
 """The fork server. Its standard input is a socket for orders, and it ends when the host's end of that closes.
 
-FORK comes with the child's two pipes, END kills the child, and WAIT does so too and answers with how it ended.
+FORK comes with the child's three pipes, END kills the child, and WAIT does so too and answers with how it ended.
 A child is reaped only then, so its process id cannot pass to a stranger while the host still uses it.
 """
 
@@ -11,7 +11,7 @@ import struct
 from typing import NoReturn
 
 from . import FORK, WAIT, child, wire
-from .confine import READING, WRITING, Confinement
+from .confine import BELL, PIPES, WRITING, Confinement
 from .prepare import prepare, seed_globals
 from .surroundings import Surroundings
 
@@ -21,7 +21,7 @@ def main(packages: list[str], package_folders: list[str], memory_mb: int, contai
     # If the host ignores this signal, that is inherited, and no child could be waited for.
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     # With these taken, no pipe arrives at a number that a child is about to move one to.
-    while os.dup(1) < WRITING:
+    while os.dup(1) < BELL:
         pass
     control = _socket.socket(fileno=os.dup(0))
     os.dup2(1, 0)
@@ -42,15 +42,15 @@ def main(packages: list[str], package_folders: list[str], memory_mb: int, contai
 def _obey(control: _socket.socket, confinement: Confinement, surroundings: Surroundings) -> None:
     children: dict[bytes, int] = {}
     while True:
-        order, attached, _, _ = control.recvmsg(32, _socket.CMSG_SPACE(8))
+        order, attached, _, _ = control.recvmsg(32, _socket.CMSG_SPACE(12))
         if not order:
             return
         letter, name = order[:1], order[1:]
         if letter == FORK:
-            reading, writing = struct.unpack("2i", attached[0][2])
-            children[name] = _fork(reading, writing, confinement, surroundings)
-            os.close(reading)
-            os.close(writing)
+            pipes = struct.unpack("3i", attached[0][2])
+            children[name] = _fork(pipes, confinement, surroundings)
+            for pipe in pipes:
+                os.close(pipe)
         else:
             os.kill(children[name], signal.SIGKILL)
             _, status = os.waitpid(children.pop(name), 0)
@@ -58,18 +58,17 @@ def _obey(control: _socket.socket, confinement: Confinement, surroundings: Surro
                 control.send(wire.encode(WAIT, os.waitstatus_to_exitcode(status)))
 
 
-def _fork(reading: int, writing: int, confinement: Confinement, surroundings: Surroundings) -> int:
+def _fork(pipes: tuple[int, ...], confinement: Confinement, surroundings: Surroundings) -> int:
     """Start a confined child on these pipes. Its first line gives its process id."""
     if pid := os.fork():
         return pid
     try:
         try:
-            confinement.enter(reading, writing)
+            confinement.enter(pipes)
         except (OSError, ValueError) as error:
             os.write(WRITING, wire.FAULT + ascii(error).encode())
             raise
         seed_globals()
-        os.write(WRITING, b"%b%d\n" % (wire.HELLO, os.getpid()))
-        child.serve(READING, WRITING, surroundings)
+        child.serve(b"%b%d\n" % (wire.HELLO, os.getpid()), surroundings, *PIPES)
     finally:
         os._exit(1)

@@ -4,8 +4,9 @@ import ast
 from collections.abc import Collection, Iterable, Iterator
 from types import CodeType
 
-from .loader import Program, Statement
+from .loader import Program
 from .names import bound_by
+from .statements import Statement
 
 _CONVERSIONS = {"array", "asarray", "asanyarray", "asfarray", "float", "int", "list", "tuple", "copy"}
 RESULT = "return"

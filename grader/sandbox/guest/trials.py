@@ -7,8 +7,9 @@ from collections.abc import Callable
 from types import FunctionType, ModuleType
 
 from .edits import Source
-from .loader import Program, Statement, module_name
+from .loader import Program, module_name
 from .recompile import compile_function
+from .statements import Statement
 from .suspects import Function
 
 Test = Callable[[ModuleType], bool]
