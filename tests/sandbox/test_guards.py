@@ -164,15 +164,15 @@ print("".join(kinds), os.isatty(0))
 """
 
 
-def test_a_child_holds_only_null_streams_and_its_two_pipes(confined):
-    assert confined.driver.printed_by(DESCRIPTORS) == "cccpp False\n"
+def test_a_child_holds_only_null_streams_and_its_pipes(confined):
+    assert confined.driver.printed_by(DESCRIPTORS) == "cccppp False\n"
 
 
 def test_that_holds_when_the_grader_has_many_files_open():
     with ExitStack() as stack:
         held = [stack.enter_context(open(os.devnull)).fileno() for _ in range(200)]
         with Driver("landlock", pass_fds=held) as driver:
-            assert driver.printed_by(DESCRIPTORS) == "cccpp False\n"
+            assert driver.printed_by(DESCRIPTORS) == "cccppp False\n"
 
 
 # It reads every page near its objects and its heap. A system call tells which are there.
