@@ -1,5 +1,6 @@
 """Prove a rubric: right work gets everything, the starter next to nothing, and each mistake the same on any seed."""
 
+import ast
 import math
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -11,7 +12,7 @@ from grader.errors import ExerciseError
 from grader.exercise.authoring import Check
 from grader.exercise.loading import LOADING, read_text
 from grader.grading.bench import Bench, trusted_load
-from grader.grading.judging import judge
+from grader.grading.judging import judge, with_lists
 from grader.grading.key import HiddenFault, Key, Task
 from grader.grading.pipeline import graded
 from grader.grading.wording import listed
@@ -79,6 +80,8 @@ class _Proof:
         yield (reference := self._right("The reference", self._exercise.reference))
         if reference.status != "ok":
             return
+        if problems := list(dict.fromkeys([*self._idle_checks(), *self._broken_feedback()])):
+            yield Finding("FAIL", "Part of the rubric does not do its job.", problems)
         for name, files in self._alternatives():
             yield self._right(name, files)
         yield self._starter()
@@ -107,6 +110,29 @@ class _Proof:
             if Task(self._exercise, check, key.seed).job != task.job
         }
         return _finding(sorted(problems), "A seed always gives the same cases.", "A seed does not fix the cases.")
+
+    def _idle_checks(self) -> Iterator[str]:
+        exercise = self._exercise
+        for result in self._graded(dict.fromkeys(exercise.wanted.files, ""), self._keys[0]).checks:
+            if result.points and result.group != LOADING:
+                yield f"{result.id}: an empty file passes it. Have its probe use the learner's code, or add requires=."
+        for check, task in self._scored[0].items():
+            returns = any(isinstance(node, ast.Return) for node in ast.walk(exercise.probe_functions[check.probe]))
+            if not returns and not any(case.pinned for case in task.cases):
+                yield f"{check.id}: its probe {check.probe} returns nothing. Return what it saw, or pin .gives(None)."
+
+    def _broken_feedback(self) -> Iterator[str]:
+        """Grading passes over these faults, or meets them only once a learner has gone wrong."""
+        for check, task in (item for tasks in self._scored for item in tasks.items()):
+            for case in task.cases:
+                try:
+                    if check.worked and not isinstance(check.worked(**with_lists(case.inputs)), str | None):
+                        yield f"{check.id}: worked must return text, or None."
+                except Exception as error:
+                    yield f"{check.id}: worked raises {type(error).__name__} for some of its cases. Mend it."
+        exercise = self._exercise
+        if lost := len(exercise.drawings) - len(self._graded(exercise.reference, self._keys[0]).figures):
+            yield f"{counted(lost, 'figure')} cannot be drawn for the reference. Each function must return a Figure."
 
     def _alternatives(self) -> Iterator[tuple[str, Files]]:
         """A file stands in for the main file. A folder's files stand in for those of their names."""

@@ -50,7 +50,7 @@ def new(folder: Path, original: str | None) -> None:
         raise click.UsageError("Name a folder: an exercise is edited and graded as one.")
     write(folder, copy_of(load_exercise(original or TEMPLATE), name_for(folder)))
     made = load_exercise(folder.resolve())
-    sample = folder / "starter" / made.wanted.files[0]
+    sample = folder / "starter" / made.wanted.files[0] if made.wanted.starters else made.wanted.files[0]
     click.echo(f"Wrote {folder}. Try it, then make it your own:")
     click.echo(f"  grader grade {shlex.quote(str(sample))} --exercise {as_argument(folder)}")
     click.echo(f"  grader exercise verify {as_argument(folder)}")

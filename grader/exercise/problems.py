@@ -1,8 +1,10 @@
 """An author's mistakes that show without running anything. Each is worded with its fix."""
 
+import ast
+import inspect
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from grader.exercise import MANIFEST
@@ -61,6 +63,12 @@ def in_exercise(exercise: "Exercise", code: dict[str, str]) -> Iterator[tuple[st
         for name, count in Counter(re.findall(pattern, "\n" + code[file])).items():
             if count > 1 and name in names:
                 yield file, f"{noun} {name}: it is defined twice; rename one of the two."
+    yield from _left_unused(code, ids)
+    if "numpy" not in manifest.packages and re.search(r"from grader import .*\barray\b", code["rubric.py"]):
+        yield MANIFEST, 'array(...) in rubric.py makes a NumPy array; add "numpy" to `packages`, or use a list.'
+    for node in exercise.probes.body:
+        if isinstance(node, ast.Return):
+            yield "probes.py", f"line {node.lineno}: this return is outside its probe; indent it."
     for check in exercise.checks:
         if ids[check.id] > 1:
             yield "rubric.py", f"check {check.id}: two checks have this name; give each function its own."
@@ -82,6 +90,38 @@ def in_exercise(exercise: "Exercise", code: dict[str, str]) -> Iterator[tuple[st
     for name, mistake in exercise.mistakes.items():
         for problem in _in_mistake(exercise, mistake):
             yield "mistakes.py", f"mistake {name}: {problem}"
+
+
+def _left_unused(code: dict[str, str], checks: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """What is written and would never count. Every run loads the rubric, so it is parsed only on suspicion."""
+    rubric = code["rubric.py"]
+    for name in set(re.findall(r"\ndef (\w+)\(rng\):(?=(?:\n .*)*?\n +yield case\()", rubric)).difference(checks):
+        if len(re.findall(rf"\b{name}\b", rubric)) == 1:
+            yield "rubric.py", f"{name} yields cases that nothing uses; put @check(...) above it, or remove it."
+    for node in ast.walk(ast.parse(rubric)) if re.search(r"\n +case\(", rubric) else ():
+        if isinstance(node, ast.Expr) and ast.unparse(node).startswith("case("):
+            yield "rubric.py", f"line {node.lineno}: this case would never run; put `yield` before it."
+    if "\nmistake(" in code["mistakes.py"]:
+        yield "mistakes.py", "a mistake has no id; write `some_name = mistake(...)`."
+
+
+def _takes(function: Callable[..., object], leading: int, names: Iterable[str] = ()) -> bool:
+    try:
+        inspect.signature(function).bind(*[None] * leading, **dict.fromkeys(names))
+    except TypeError:
+        return False
+    return True
+
+
+def _in_signatures(check: Check, probe: ast.arguments) -> Iterator[str]:
+    if not _takes(check.cases, 1):
+        yield f"it is given a random generator; write `def {check.id}(rng):`."
+    names = [argument.arg for argument in probe.args[1:]]
+    # Where the probe's inputs are optional, only the cases show which are given.
+    if not (probe.defaults or probe.kwonlyargs or probe.kwarg):
+        for role, function, leading in [("judge", check.judge, ["seen"]), ("worked", check.worked, [])]:
+            if function and not _takes(function, len(leading), names):
+                yield f"its {role} gets the case's inputs; have it take ({', '.join([*leading, *names])})."
 
 
 def _in_check(exercise: "Exercise", check: Check) -> Iterator[str]:
@@ -108,6 +148,9 @@ def _in_check(exercise: "Exercise", check: Check) -> Iterator[str]:
         yield "its hint and about are text; put them in quotes."
     if not all(function is None or callable(function) for function in (check.judge, check.worked)):
         yield "judge and worked are functions; name them without quotes or a call."
+    yield from _in_signatures(check, exercise.probe_functions[check.probe].args)
+    if not isinstance(check.hidden, bool):
+        yield "write hidden=True or hidden=False, without quotes."
     if check.about and exercise.reference:
         name = check.about.rpartition(".")[2]
         if not any(name in text for text in exercise.reference.values()):
@@ -123,6 +166,13 @@ def _in_check(exercise: "Exercise", check: Check) -> Iterator[str]:
 def _in_mistake(exercise: "Exercise", mistake: Mistake) -> Iterator[str]:
     if not any(check.about == mistake.about for check in exercise.checks):
         yield f"no check has about={mistake.about!r}; use the same name in both."
+    if not isinstance(mistake.title, str) or not isinstance(mistake.hint, str):
+        yield "after its function come a title and a hint, both in quotes, and then its variants."
+    try:
+        if mistake.says is not None:
+            re.compile(mistake.says)
+    except (re.error, TypeError) as error:
+        yield f"says= is a regular expression; mend it ({error})."
     if not mistake.variants or not all(isinstance(variant, dict) and variant for variant in mistake.variants):
         yield 'after its function, title and hint, give at least one variant: {"old text": "new text"}.'
     for variant in mistake.variants:
