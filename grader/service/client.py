@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 import requests
 
@@ -35,7 +35,10 @@ class Client:
         self._session.trust_env = self.server.startswith("https:")  # no proxy gets to read a token
 
     def assignment(self, assignment_id: str) -> Any:
-        return self._ask("GET", f"assignments/{quote(assignment_id, safe='')}")
+        listed = {assignment["id"]: assignment for assignment in self._ask("GET", "assignments")}
+        if assignment_id not in listed:
+            raise Rejected(f"There is no assignment {assignment_id!r}. The course has: {', '.join(listed) or 'none'}.")
+        return listed[assignment_id]
 
     def hand_in(self, assignment: Any, path: Path) -> int:
         wanted = Wanted(tuple(assignment["files"]), tuple(assignment["names"]), assignment["starters"])
