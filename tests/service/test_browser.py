@@ -18,7 +18,7 @@ ZONE = "America/Chicago"
 
 @pytest.fixture
 def open_page(chromium, tmp_path):
-    """Opens a link in a new profile. Afterwards: no script failed, and nothing was blocked or came from elsewhere."""
+    """Opens a link in a new profile. No script may fail, be blocked, load from elsewhere or pass the link on."""
     contexts, faults = [], []
 
     def opened(link, **options):
@@ -28,6 +28,7 @@ def open_page(chromium, tmp_path):
         page.on("pageerror", faults.append)
         page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
         page.on("request", lambda request: origin in request.url or faults.append(request.url))
+        page.on("request", lambda request: "/signin" in request.headers.get("referer", "") and faults.append(request))
         page.on("dialog", lambda dialog: dialog.accept())
         page.goto(link)
         page.shoot = lambda name: shoot(page, tmp_path / name)

@@ -28,7 +28,7 @@ _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "same-origin",
+    "Referrer-Policy": "strict-origin",  # a sign-in link must not reach a proxy's log as a referrer
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
