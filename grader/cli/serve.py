@@ -77,6 +77,11 @@ def needs_extra() -> Iterator[None]:
 @sandbox
 @click.option("--demo", is_flag=True, help="Start with a sample course, and write its tokens to demo.json.")
 @click.option("--new-link", is_flag=True, help="Print a new sign-in link for the instructor, and exit.")
+@click.option(
+    "--backup",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Copy the SQLite database to this file, and exit. It is safe while the service runs.",
+)
 def command(
     data: Path,
     host: str,
@@ -87,11 +92,15 @@ def command(
     sandbox: str,
     demo: bool,
     new_link: bool,
+    backup: Path | None,
 ) -> None:
     """Run a course's autograder: its pages, its API and its workers."""
     with needs_extra():
         from grader.service import server
 
+    if backup:
+        server.back_up(data, backup)
+        return
     if new_link:
         click.echo(server.new_link(data, url))
         return

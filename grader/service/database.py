@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -10,7 +11,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from grader.errors import GraderError
+from grader.errors import GraderError, Rejected
 from grader.service.tables import settings
 
 # What is raised while the database is restarting, full or overloaded. Trying again later may work.
@@ -86,6 +87,28 @@ class Database:
                 command.upgrade(scripts, "head")
             except util.CommandError as error:
                 raise GraderError(f"A newer release wrote this database: upgrade grader. {error}") from error
+
+    def back_up(self, file: Path) -> None:
+        """Write a whole and consistent copy that only its owner may read. An older one stays until then."""
+        if not self._sqlite:
+            raise Rejected('Back up PostgreSQL with: pg_dump -Fc -f FILE "$GRADER_DATABASE_URL"')
+        live = str(self.engine.url.database)
+        if str(file.resolve()) in (live, f"{live}-wal", f"{live}-shm"):
+            raise Rejected(f"{file} is the course's own database. Name another file.")
+        with tempfile.TemporaryDirectory(dir=file.parent) as folder, self.read() as db:
+            draft = Path(folder) / file.name
+            draft.touch(mode=0o600)
+            db.exec_driver_sql("VACUUM INTO ?", (str(draft),))
+            with draft.open("r+b") as written:
+                os.fsync(written.fileno())
+            draft.replace(file)
+
+    def close(self) -> None:
+        """Leaves all of a SQLite database in its one file, which people copy, and nothing in the log beside it."""
+        if self._sqlite:
+            with self.read() as db:
+                db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        self.engine.dispose()
 
     def settings(self) -> dict[str, Any]:
         """What the server recorded as it last started. Empty if it never has."""

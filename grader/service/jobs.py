@@ -21,7 +21,7 @@ QUEUE = "grading"
 # By default DBOS hashes the code for this, and an upgrade would strand every waiting job.
 VERSION = "1"
 LEASE_S = 5
-_POLL_S = 0.05
+_POLL_S = 0.5  # a poll is costly, and goes on while a worker is busy; worker.py asks sooner when there is work
 
 log = logging.getLogger(__name__)
 

@@ -1,9 +1,8 @@
 """What `grader serve` does."""
 
-import gc
 import socket
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -50,7 +49,7 @@ def serve(
             demo.check(database)
         course = open_course(database, folders, url or f"http://{shown}:{listener.getsockname()[1]}")
         size = pool.default_size() if workers is None else workers
-        with pool.workers(size, database.url, folders, sandbox), suppress(KeyboardInterrupt):
+        with closing(database), pool.workers(size, database.url, folders, sandbox), suppress(KeyboardInterrupt):
             links = demo.set_up(course, data) if with_demo else _first_link(course)
             config = uvicorn.Config(
                 create_app(course),
@@ -70,7 +69,7 @@ def serve(
                 say(f"API tokens are in {data / 'demo.json'}.")
             elif not links:
                 say("`grader serve --new-link` prints a new sign-in link for the instructor.")
-            gc.freeze()  # a class's page makes many objects, and each collection would walk the libraries'
+            pool.calm_collector()
             uvicorn.Server(config).run([listener])
 
 
@@ -82,6 +81,11 @@ def new_link(data: Path, url: str | None) -> str:
         with database.write() as db:
             secret = accounts.issue(db, accounts.first_instructor(db).id, "link")
     return accounts.link(url or settings["url"], secret)
+
+
+def back_up(data: Path, file: Path) -> None:
+    with explained():
+        Database(locate(data)).back_up(file)
 
 
 def _first_link(course: Course) -> list[tuple[str, str]]:

@@ -32,6 +32,13 @@ _RECENT = sa.select(*submissions.c["received_at", "size_bytes"]).where(
 _BY_ID = sa.select(submissions).where(submissions.c.id == sa.bindparam("id"))
 UPDATE = sa.update(submissions).where(submissions.c.id == sa.bindparam("target"))
 _UPDATE_QUEUED = UPDATE.where(submissions.c.status == "queued")
+_UNATTENDED = (
+    sa.select(submissions.c.person_id)
+    .filter_by(status="queued")
+    .group_by(submissions.c.person_id)
+    .having(sa.func.max(submissions.c.tries) == 0)
+    .limit(1)
+)
 _REPORT = sa.select(reports.c.data).where(reports.c.result_id == sa.bindparam("id"))
 
 
@@ -67,6 +74,11 @@ def queued(db: sa.Connection, person_id: int) -> Sequence[int]:
     """A person's waiting submissions, oldest first. Until the transaction ends, no other can add to them."""
     db.execute(_LOCK_PERSON, {"person": person_id})
     return db.scalars(_QUEUED, {"person": person_id}).all()
+
+
+def any_unattended(db: sa.Connection) -> bool:
+    """Whether someone has files waiting, and no worker has begun on them."""
+    return db.scalar(_UNATTENDED) is not None
 
 
 def _check_limits(db: sa.Connection, assignment: Assignment, person: Person, size: int, now: float) -> None:

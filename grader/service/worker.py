@@ -30,13 +30,14 @@ from grader.service import jobs, regrades, submissions, tables
 from grader.service.course import edition, install
 from grader.service.database import OUTAGES, Database, explained
 from grader.service.jobs import Kind
-from grader.service.pool import prepare_process
+from grader.service.pool import calm_collector, prepare_process
 from grader.service.tables import Row
 
 T = TypeVar("T")
 MAX_TRIES = 5
 _STUCK_S = 900
 _TURN_S = 0.5
+_GLANCE_S = 0.03
 
 log = logging.getLogger(__name__)
 
@@ -97,13 +98,21 @@ class Worker:
                 log.warning("Waiting for the database.")
 
     def _hurry(self) -> None:
-        """Ask for the next job sooner than DBOS's timer would, as soon as it has put the last one away."""
-        while self._idle.wait():
-            self._idle.clear()
-            for pause_s in (0.003, 0.006, 0.012):
-                time.sleep(pause_s)
-                if self._running is None:
-                    DBOS.wake_queue(jobs.QUEUE)
+        """Ask for a job sooner than DBOS's timer would: once it has put the last away, and when an upload waits."""
+        while True:
+            if self._idle.wait(_GLANCE_S):
+                self._idle.clear()
+                for pause_s in (0.003, 0.006, 0.012):
+                    time.sleep(pause_s)
+                    if self._running is None:
+                        DBOS.wake_queue(jobs.QUEUE)
+            elif self._running is None:
+                try:
+                    with self._database.read() as db:
+                        if submissions.any_unattended(db):
+                            DBOS.wake_queue(jobs.QUEUE)
+                except sa.exc.SQLAlchemyError:
+                    time.sleep(1)  # keep_watch reports it
 
     def _take_turn(self, kind: Kind, subject_id: int) -> None:
         ends = time.monotonic() + _TURN_S
@@ -137,10 +146,7 @@ class Worker:
         if row.tries > MAX_TRIES:
             message = f"Grading was cut short {MAX_TRIES} times. Hand it in again, or tell your instructor."
             return ungraded(grader.exercise, "grader_error", message)
-        try:
-            return grader.grade(read_upload(row.file_name, data, grader.exercise.wanted), seed=row.seed)
-        except Rejected as error:
-            return ungraded(grader.exercise, "rejected", str(error))
+        return grade_upload(grader, row.file_name, data, row.seed)
 
     def _write(self, change: Callable[[sa.Connection], T]) -> T:
         """Outlasts an outage. A commit can take effect and still fail, so `change` must bear repeating."""
@@ -161,6 +167,17 @@ class Worker:
             )
 
 
+def grade_upload(grader: Grader, file_name: str, data: bytes, seed: int) -> Report:
+    """Always a report."""
+    try:
+        return grader.grade(read_upload(file_name, data, grader.exercise.wanted), seed=seed)
+    except Rejected as error:
+        return ungraded(grader.exercise, "rejected", str(error))
+    except Exception as error:  # or one such file would end a worker on each of its tries
+        log.exception("An upload could not be read.")
+        return ungraded(grader.exercise, "grader_error", f"The grader failed to read this upload: {error!r}")
+
+
 def run(url: str, folders: Sequence[str], sandbox: str, pool: Connection) -> NoReturn:
     """The process's entry. It sends the pool None once it is ready, or else what stopped it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the pool ends its workers
@@ -172,6 +189,7 @@ def run(url: str, folders: Sequence[str], sandbox: str, pool: Connection) -> NoR
     except GraderError as error:
         pool.send(str(error))
         os._exit(1)
+    calm_collector()
     try:
         threading.Thread(target=_answer, args=(pool,), daemon=True).start()
         worker.keep_watch()

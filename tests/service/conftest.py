@@ -29,4 +29,4 @@ def database(database_url, tmp_path, monkeypatch):
     opened = Database(locate(tmp_path, create=True))
     opened.migrate()
     yield opened
-    opened.engine.dispose()
+    opened.close()

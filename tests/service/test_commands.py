@@ -1,7 +1,10 @@
 import json
 import re
+import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import psutil
 import pytest
@@ -37,6 +40,8 @@ def test_submit_needs_no_extra_and_exits_as_grade_does(server, tmp_path):
     assert flawed.returncode == 1 and 0 < json.loads(flawed.stdout)["score"] < 100
     assert "1 attempt left" in flawed.stderr
     assert right.returncode == 0 and "100 / 100" in right.stdout
+    mistyped = submit(RIGHT, "--assignment", "lab")
+    assert mistyped.returncode == 2 and assignment in mistyped.stderr
     for token, cause in ((learner.token, "no attempts left"), ("grader_0", "revoked"), ("", "Set GRADER_TOKEN")):
         refused = submit(RIGHT, token=token)
         assert refused.returncode == 2 and cause in refused.stderr
@@ -104,6 +109,8 @@ def test_a_real_course_prints_a_link_until_one_is_used_and_then_on_request(tmp_p
         server.assignment(exercise="double")
         server.process.terminate()
         assert server.process.wait(30) == 0
+        with closing(sqlite3.connect(shutil.copy(data / "grader.sqlite", tmp_path))) as copy:
+            assert copy.execute("SELECT exercise FROM assignments").fetchall() == [("double",)]
         assert "signin" not in server.start().output
         browser = server.client()
         browser.post(run("serve", "--data", data, "--new-link").stdout.strip())

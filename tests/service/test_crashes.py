@@ -12,7 +12,7 @@ import pytest
 import sqlalchemy as sa
 
 from grader.service import pool, submissions, tables
-from grader.service.worker import MAX_TRIES
+from grader.service.worker import MAX_TRIES, grade_upload
 from tests.service.harness import Command, Server, until
 from tests.service.samples import RIGHT, slow
 
@@ -150,3 +150,9 @@ def test_a_file_that_keeps_ending_workers_is_a_grader_error_and_uses_no_attempt(
     found = learner.outcome(cursed)
     assert (found["status"], found["score"], learner.outcome(ahead)["score"]) == ("grader_error", None, 100)
     assert learner.standing(assignment)["attempts_left"] == 1
+
+
+def test_a_fault_in_reading_an_upload_is_a_grader_error_and_ends_no_worker(grader, monkeypatch):
+    monkeypatch.setattr("grader.service.worker.read_upload", lambda *_: 1 / 0)
+    report = grade_upload(grader, "nn.py", b"", seed=1)
+    assert (report.status, report.score) == ("grader_error", None) and "ZeroDivisionError" in report.message

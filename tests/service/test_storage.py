@@ -2,9 +2,7 @@
 
 import json
 import lzma
-import sqlite3
 import subprocess
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -12,9 +10,9 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from grader.errors import GraderError
+from grader.errors import GraderError, Rejected
 from grader.service import tables
-from tests.service.harness import Server
+from tests.service.harness import Server, run
 from tests.service.samples import RIGHT, gradebook
 
 SAVED = Path(__file__).with_name("saved")
@@ -49,10 +47,16 @@ def test_a_backup_taken_while_serving_restores_with_its_queue(request, database_
             subprocess.run([postgresql.bin / "pg_dump", "-Fc", "-f", dump, database_url], check=True)
             subprocess.run([postgresql.bin / "pg_restore", "--no-owner", "-d", restored_url, dump], check=True)
         else:
-            with closing(sqlite3.connect(server.data / "grader.sqlite")) as connection:
-                connection.execute("VACUUM INTO ?", [str(restored / "grader.sqlite")])
+            (backup := restored / "grader.sqlite").write_text("an older backup")
+            assert run("serve", "--data", server.data, "--backup", backup).returncode == 0
+            assert backup.stat().st_mode & 0o777 == 0o600
     with Server(restored, "--workers", 1, database_url=restored_url).start() as server:
         assert server.client(learner.token).outcome(waiting)["score"] == 100
+
+
+def test_a_backup_never_replaces_the_database_and_leaves_postgresql_to_pg_dump(database, database_url, tmp_path):
+    with pytest.raises(Rejected, match="pg_dump" if database_url else "own database"):
+        database.back_up(tmp_path / "grader.sqlite")
 
 
 def test_the_migrations_build_todays_schema_and_refuse_a_newer_one(database):
