@@ -96,6 +96,8 @@ class Inquiry:
                 len(unexplained) == len(self._exercise.manifest.names) > 0 and lost >= set(unexplained)
             ):
                 broken = list(self._open)
+            if cause.mistake == "syntax_error" and not self._exercise.manifest.names and self._open == self._verdicts:
+                broken = list(self._open)
             if broken or not lost.isdisjoint(unexplained):
                 cause.checks += [LOADS] * (not self._causes) + [DEFINES] * (unexplained == missing != [])
                 unexplained = [name for name in unexplained if name not in lost]
@@ -180,6 +182,9 @@ class Inquiry:
             found = self._find(check.about or "", own, {})
             cause = (isinstance(raised, Raised) and beginners.bad_signature(raised, self._outline)) or _described(root)
             cause.verdict = root
+            if self._exercise.manifest.script and isinstance(raised, Raised) and raised.line:
+                # A script is not traced, so its traceback is all that there is to go by.
+                cause.place = Place(raised.file, raised.line)
             places = [other.place for other in self._causes]
             if (found.healed and found.place not in places) or not needs_evidence:
                 self._add(cause, found if found.healed or not cause.place else Found(cause.place))
