@@ -125,7 +125,7 @@ def raises_the_alarm(seen, gate, gives):
     if seen["ending"] == "fails":
         return None
     ending = {
-        "never ends": "went on training without end",
+        "never ends": "went on training without end. Limit the epochs, so that it reaches its assert",
         "stops at a plot": "raised no error before its first plot, where it stops",
         "passes": "still ended without an error",
     }[seen["ending"]]

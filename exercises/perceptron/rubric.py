@@ -32,7 +32,8 @@ def dot(x, w):
 def clear_example(rng, side, size=None):
     """An example of class `side`. Each product alone decides that, so a slip in the score leaves it in its class."""
     w = [rng.choice([-1, 1]) * rng.randint(150, 300) / 100 for _ in range(size or rng.randint(2, 5))]
-    x = [math.copysign(rng.randint(150, 300) / 100, weight if side else -weight) for weight in w]
+    # Never a multiple of 0.05, so that rounded weights show on every seed.
+    x = [math.copysign(rng.randrange(151, 300, 5) / 100, weight if side else -weight) for weight in w]
     return {"w": w, "b": number(rng, 1), "x": array(x)}
 
 
@@ -140,7 +141,7 @@ def scores_any_size(rng):
 @check("score", group="score", points=1, about=LINEAR, needs=[keeps_parameters], worked=worked_score)
 def scores_a_list(rng):
     """The input may be a plain list."""
-    yield case(w=[2.0, -1.0], b=-1.0, x=[2, 1]).gives(2)
+    yield case(w=[3.0, -4.0], b=-6.0, x=[4, 1]).gives(2)
     yield case(w=numbers(rng, 3), b=number(rng), x=numbers(rng, 3))
 
 
@@ -416,6 +417,7 @@ def update_changes_the_score(rng):
     yield case(**BOLD_STEP).gives(**{"new score": 2.5})
     yield case(**FALSE_NEGATIVE).gives(**{"new score": 0.4})
     yield case(**FALSE_POSITIVE).gives(**{"new score": 0.9})
+    yield case(**FALSE_POSITIVE | {"lr": 0.125})
     yield case(**clear_example(rng, 1, 2), target=0, lr=0.1)
 
 

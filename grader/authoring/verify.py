@@ -194,7 +194,7 @@ class _Proof:
             failed = set(self._failing(files, (task for tasks in self._scored for task in tasks.values())))
         except Stopped as stop:
             return f"it {stop.reason}, so it cannot be named by what it gives. Remove it."
-        losses = [{check for check, task in tasks.items() if task in failed} for tasks in self._scored]
+        losses = [_lost(tasks, failed) for tasks in self._scored]
         if not any(losses):
             return "it keeps full marks. Add a case that it gets wrong."
         if wavering := set.union(*losses) - set.intersection(*losses):
@@ -255,6 +255,15 @@ class _Proof:
                     # What catches it on one seed nearly always does on the others, and saves running the rest.
                     caught.update(self._failing(files, [later[first.check] for later in self._scored[seed + 1 :]]))
         return None
+
+
+def _lost(tasks: Mapping[Check, Task], failed: set[Task]) -> set[Check]:
+    """The checks that earn nothing: those that fail, and those that require one that earns nothing."""
+    lost: set[Check] = set()
+    for check, task in tasks.items():
+        if task in failed or not lost.isdisjoint(check.requires):
+            lost.add(check)
+    return lost
 
 
 def _marks(report: Report) -> str:

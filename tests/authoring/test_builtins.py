@@ -59,6 +59,15 @@ def test_a_plot_that_cuts_a_script_short_is_what_the_learner_is_told_of(graded):
     assert "matplotlib is not available" in graded("perceptron-checks", {"edits": [plot]}).diagnoses[0].message
 
 
+@pytest.mark.parametrize(
+    ("edit", "mistake", "line"),
+    [(["def main():", "def main()"], "syntax_error", 14), (["range(10)", "range(1)"], None, 17)],
+)
+def test_a_script_that_fails_is_shown_its_line(graded, edit, mistake, line):
+    [diagnosis] = graded("perceptron-checks", {"edits": [edit]}).diagnoses
+    assert (diagnosis.mistake, diagnosis.line) == (mistake, line)
+
+
 def test_the_package_knows_nothing_of_forward_pass():
     sources = [path.read_text(encoding="utf-8") for path in (Path(__file__).parents[2] / "grader").rglob("*.py")]
     assert sources

@@ -68,6 +68,12 @@ def test_a_surviving_mutant_fails_strict_until_it_is_listed_and_a_stale_entry_fa
     assert verified("--strict").exit_code == 1
 
 
+def test_a_check_that_a_mistake_forfeits_anyway_may_waver(cli, median):
+    median("rubric.py", check("yield case(numbers=rng.sample(range(9), 3))", options=", requires=[odd_length]"))
+    result = cli("exercise", "verify", "median", "--seeds", "10")
+    assert result.exit_code == 0, result.output
+
+
 def test_a_mutant_that_never_ends_counts_as_caught(cli, median):
     median("exercise.toml", "[limits]\ncheck_s = 0.2")
     median("reference/stats.py", ("    middle =", "    while ordered is None:\n        pass\n    middle ="))
