@@ -42,8 +42,9 @@ class Rules(NamedTuple):
         return math.ceil((at - self.deadline) / DAY_S)
 
     def penalty_percent(self, at: float) -> float:
-        days = self.days_late(at)
-        return min(100, days * self.late_percent_per_day) if days else 0
+        if self.deadline is None or at <= self.deadline:
+            return 0
+        return min(100, self.days_late(at) * self.late_percent_per_day)
 
     def points(self, earned: Attempt | Override, penalty_percent: float = 0) -> float | None:
         """A score less its penalty, out of today's maximum: an exercise's total may have changed."""

@@ -118,7 +118,7 @@ def plan(db: sa.Connection, assignment: Assignment, regrade: Row, never_lower: b
             | (results.c.max_score != _work.c.max_score)
         )
     )
-    fresh = {row.id: row for row in db.execute(differing)}
+    fresh = {row.id: row for row in db.execute(differing).all()}
     standings = grades.of_class(db, assignment)
     learners = {person.id for person in accounts.learners(db)}
     changes, kept, failed = [], set(), 0
@@ -133,7 +133,8 @@ def plan(db: sa.Connection, assignment: Assignment, regrade: Row, never_lower: b
             elif row:
                 attempt = attempt._replace(status=row.status, score=row.score, max_score=row.max_score)
             regraded.append(attempt)
-        before, after = standing(rules, attempts), standing(rules, regraded)
+        before = standing(rules, attempts) if override else standings[person_id]
+        after = standing(rules, regraded)
         fell = (after.grade or 0) < (before.grade or 0)
         if never_lower:
             # If the grade would fall, all stays as it is. If not, each attempt keeps its higher score.

@@ -30,7 +30,7 @@ def show_regrade(visit: Staff, regrade_id: Id, never_lower: bool = True, page_nu
             plan = regrades.plan(db, assignment, regrade, never_lower)
         else:
             plan = Plan([Change._make(change) for change in regrade.changes or ()], set(), 0)
-        changes = paged(plan.changes, page_number)
+        changes = paged(plan.changes, page_number, size=30)  # each row reads two reports, and may be long
         return page(
             "regrade.html",
             visit,

@@ -20,7 +20,6 @@ from grader.service.web.access import Visit
 
 T = TypeVar("T")
 PageNumber = Annotated[int, Query(alias="page", ge=1)]
-_PER_PAGE = 100
 
 
 class Paged(NamedTuple, Generic[T]):
@@ -30,10 +29,10 @@ class Paged(NamedTuple, Generic[T]):
     total: int
 
 
-def paged(rows: Sequence[T], number: int) -> Paged[T]:
-    pages = max(1, math.ceil(len(rows) / _PER_PAGE))
+def paged(rows: Sequence[T], number: int, size: int = 100) -> Paged[T]:
+    pages = max(1, math.ceil(len(rows) / size))
     number = min(number, pages)
-    return Paged(rows[(number - 1) * _PER_PAGE : number * _PER_PAGE], number, pages, len(rows))
+    return Paged(rows[(number - 1) * size : number * size], number, pages, len(rows))
 
 
 def matches(person: Person, search: str) -> bool:
