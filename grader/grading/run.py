@@ -9,8 +9,8 @@ from grader.sandbox.channel import Channel, Stopped, garbled
 from grader.sandbox.guest import wire
 from grader.submission import Submission
 
-SHORT_S = 0.1
-"""The limit for a check that uses a function which has already run out of time."""
+SHORT_S = 0.05
+"""The limit for a check that uses a function which has already run out of time, for each second of the usual one."""
 LEAST_S = 0.05
 """What is kept back for each check still to come."""
 LATE_STATEMENT_S = 0.25

@@ -13,12 +13,15 @@ from .suspects import RESULT, Function, Suspect, feeding, functions_run, holds, 
 from .tracing import Trace
 
 MOST_TRACED_CASES, MOST_TERMS = 3, 10
+_CONSTRUCTORS = ("__init__", "__post_init__")
 
 
 class Evidence:
     """`about` is the function under test. Those in `cleared` pass their own checks."""
 
     def __init__(self, program: Program, module: ModuleType, call: Call, goal: Goal, about: str, cleared: list[str]):
+        # A dataclass has the rest of its constructor under another name.
+        cleared = [*cleared, *(name.replace(*_CONSTRUCTORS) for name in cleared if name.endswith(_CONSTRUCTORS[0]))]
         self.goal, self.cleared = goal, cleared
         self._module = module
         self._own = self._code_of(about)
@@ -31,7 +34,7 @@ class Evidence:
         reached, ran = self._reached(), functions_run(program, self._trace.lines)
         self.functions = [function for function in ran if function.code in reached]
         # A sound constructor may still hand on a faulty constant or table, so the slice runs through it.
-        passers = [function for function in ran if function.node.name == "__init__" and function.code not in reached]
+        passers = [each for each in ran if each.node.name in _CONSTRUCTORS and each.code not in reached]
         lines = {code: numbers for code, numbers in self._trace.lines.items() if code in reached}
         lines |= {function.code: self._trace.lines[function.code] for function in passers}
         everything = suspects_in(program, self.functions + passers, lines, cleared)
