@@ -106,7 +106,9 @@ def _canvas(table: Table, titles: Sequence[str], column: str | None) -> tuple[Gr
                 advice = "A spreadsheet may have changed it: export the gradebook again."
                 raise Rejected(f"line {row.line} has the ID {ids[0]!r}, and Canvas's are digits. {advice}")
             seats.append(Seat(row, ids, name))
-    book = Gradebook("Canvas", table, {**identity, ours: table.header[ours]}, ours, 0, False, seats)
+    # Canvas would take a row that was added below the class, such as a total, for an unknown learner.
+    rows = [row for row in table.rows if row is points or not seats or row.line <= seats[-1].row.line]
+    book = Gradebook("Canvas", Table(table.header, rows, table.delimiter), {**identity, ours: table.header[ours]}, ours, 0, False, seats)
     return book, points.cells[ours] if points else ""
 
 

@@ -30,6 +30,10 @@ def test_canvas_gets_our_column_alone_and_keeps_what_is_not_ours():
     assert [seat.name for seat in result.missing] == ["Wu, Kim"]
 
 
+def test_a_total_below_the_class_is_not_uploaded_to_canvas():
+    assert filled(CANVAS + "Total,,,,,12.00,6.50,,\n", Grade("311", 50)).data == filled(CANVAS, Grade("311", 50)).data
+
+
 def test_only_a_grade_that_we_wrote_is_replaced():
     first = filled(CANVAS.replace("6.50", ""), Grade("313", 65))
     assert lines(filled(CANVAS, Grade("313", 90), written=first.written))[5].endswith(",9")
