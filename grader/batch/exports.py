@@ -108,7 +108,15 @@ def _canvas(table: Table, titles: Sequence[str], column: str | None) -> tuple[Gr
             seats.append(Seat(row, ids, name))
     # Canvas would take a row that was added below the class, such as a total, for an unknown learner.
     rows = [row for row in table.rows if row is points or not seats or row.line <= seats[-1].row.line]
-    book = Gradebook("Canvas", Table(table.header, rows, table.delimiter), {**identity, ours: table.header[ours]}, ours, 0, False, seats)
+    book = Gradebook(
+        "Canvas",
+        Table(table.header, rows, table.delimiter),
+        {**identity, ours: table.header[ours]},
+        ours,
+        0,
+        False,
+        seats,
+    )
     return book, points.cells[ours] if points else ""
 
 

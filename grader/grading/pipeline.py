@@ -26,10 +26,7 @@ def graded(bench: Bench, key: Key, submission: Submission) -> Report:
             key.finish(key.start(bench))
         run.finish()
         if hidden := [task for task in key.tasks.values() if task.check.hidden]:
-            # This child has seen the hidden inputs, so nothing more is asked of it.
-            run.start(hidden)
-            run.finish()
-            run.close()
+            run.answer_hidden(hidden)
 
         verdicts = {check: judge(task, run.answers[task.job]) for check, task in key.tasks.items()}
         results = _results(verdicts)

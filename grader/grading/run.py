@@ -81,6 +81,14 @@ class Run:
         self.answers |= dict.fromkeys(self._waiting, Stopped("skipped", reason))
         self._waiting = {}
 
+    def answer_hidden(self, tasks: Sequence[Task]) -> None:
+        """A child that has seen hidden inputs is asked nothing more, and no later child hears what it said."""
+        skip = set(self._skip)
+        self.start(tasks)
+        self.finish()
+        self.close()
+        self._skip = skip
+
     def live_channel(self) -> Channel | None:
         """A child with the files loaded, for questions after the last job."""
         if self.channel:

@@ -138,10 +138,10 @@ class _Connection(io.FileIO):
     """Waking the host costs more than a check does. So it sleeps until the bell rings, or until its next tick."""
 
     _UNHEARD_BYTES = 2**14
-    _write_some = os.write  # Learner code may replace it in `os`.
 
     def __init__(self, reading: int, writing: int, bell: int | None) -> None:
         super().__init__(reading)
+        self._write_some = os.write  # Learner code may replace it in `os`.
         self._writing, self._bell, self._unheard = writing, bell, 0
 
     def readinto(self, buffer: Any) -> int:
