@@ -57,6 +57,7 @@ class Lost(NamedTuple):
 class _Worker(NamedTuple):
     process: BaseProcess
     tasks: deque[Task]
+    core: int | None
 
 
 def usable_cores() -> int:
@@ -73,7 +74,7 @@ def run_tasks(tasks: Iterator[Task], settings: Settings, jobs: int) -> Generator
                 if not (task := again.popleft() if again else next(tasks, None)):
                     break
                 if len(workers) < jobs and all(worker.tasks for worker in workers.values()):
-                    _start(settings, workers)
+                    _start(settings, workers, _free_core(workers, jobs))
                 pipe = min(workers, key=lambda pipe: len(workers[pipe].tasks))
                 workers[pipe].tasks.append(task)
                 with suppress(ConnectionError):  # Its death is dealt with below.
@@ -117,23 +118,30 @@ def complete(task: Task, report: Report, folder: Folder | None) -> Record:
     )
 
 
-def _start(settings: Settings, workers: dict[Connection, _Worker]) -> None:
+def _free_core(workers: dict[Connection, _Worker], jobs: int) -> int | None:
+    """With a worker for each core, one that keeps to its own, sandbox and all, finds its caches warm."""
+    if sys.platform != "linux" or jobs != usable_cores():
+        return None
+    return min(os.sched_getaffinity(0) - {worker.core for worker in workers.values()}, default=None)
+
+
+def _start(settings: Settings, workers: dict[Connection, _Worker], core: int | None) -> None:
     ours, theirs = multiprocessing.Pipe()
     process: BaseProcess
     if sys.platform == "linux":
         gc.freeze()  # Or each worker's collector would copy every page that it inherits.
-        process = multiprocessing.get_context("fork").Process(target=_serve, args=(theirs, settings))
+        process = multiprocessing.get_context("fork").Process(target=_serve, args=(theirs, settings, core))
     else:
         assert isinstance(settings.exercise, Exercise)
         settings = settings._replace(exercise=str(settings.exercise.folder))
-        process = multiprocessing.get_context("spawn").Process(target=_serve, args=(theirs, settings))
+        process = multiprocessing.get_context("spawn").Process(target=_serve, args=(theirs, settings, core))
     process.start()
     theirs.close()
-    workers[ours] = _Worker(process, deque())
+    workers[ours] = _Worker(process, deque(), core)
 
 
 def _stop(pipe: Connection, workers: dict[Connection, _Worker]) -> None:
-    process, tasks = workers.pop(pipe)
+    process, tasks, _ = workers.pop(pipe)
     if not tasks:
         with suppress(ConnectionError):
             pipe.send(None)
@@ -143,9 +151,11 @@ def _stop(pipe: Connection, workers: dict[Connection, _Worker]) -> None:
     pipe.close()
 
 
-def _serve(pipe: Connection, settings: Settings) -> None:
+def _serve(pipe: Connection, settings: Settings, core: int | None) -> None:
     if sys.platform != "win32":
         os.setsid()
+    if core is not None:
+        os.sched_setaffinity(0, [core])
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
         with Grader(settings.exercise, settings.sandbox) as grader:
