@@ -6,7 +6,7 @@ import os
 import signal
 import struct
 
-_libc = ctypes.CDLL(None, use_errno=True)
+_libc = ctypes.PyDLL(None, use_errno=True)
 _libc.syscall.restype = ctypes.c_long
 
 _SET_PARENT_DEATH_SIGNAL, _SET_DUMPABLE, _SET_SECCOMP, _SET_NO_NEW_PRIVILEGES = 1, 4, 22, 38
@@ -23,6 +23,11 @@ def _checked(function: "ctypes._NamedFuncPointer", *arguments: int | bytes) -> i
 
 def syscall(number: int, *arguments: int | bytes) -> int:
     return _checked(_libc.syscall, number, *arguments)
+
+
+def fork() -> int:
+    """For a process with one thread. `os.fork` would reseed `random` and reset locks, at the cost of many pages."""
+    return _checked(_libc.fork)
 
 
 def die_with_parent(parent: int) -> None:

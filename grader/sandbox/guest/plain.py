@@ -4,7 +4,7 @@ import os
 from typing import NoReturn
 
 from . import child, wire
-from .prepare import prepare, seed_globals
+from .prepare import prepare
 
 
 def main(packages: list[str], package_folders: list[str]) -> NoReturn:
@@ -19,5 +19,4 @@ def main(packages: list[str], package_folders: list[str]) -> NoReturn:
         os.write(writing, wire.encode(wire.FAULT, str(error)))
         os._exit(1)
     surroundings.take_streams()
-    seed_globals()
     child.serve(wire.encode(wire.HELLO, {**facts, "pid": os.getpid()}), surroundings, reading, writing)

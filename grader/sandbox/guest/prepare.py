@@ -28,7 +28,8 @@ def prepare(packages: list[str], package_folders: list[str]) -> tuple[Surroundin
                 f"The exercise needs {package}, which fails to import ({problem}). Reinstall it."
             ) from None
     if "numpy" in packages:
-        _warm_numpy()
+        importlib.import_module("numpy.random")
+    seed_globals()
     sys.path[:] = standard
     sys.dont_write_bytecode = True
     gc.freeze()
@@ -42,18 +43,3 @@ def seed_globals() -> None:
     random.seed(0)
     if numpy_random := sys.modules.get("numpy.random"):
         numpy_random.seed(0)
-
-
-def _warm_numpy() -> None:
-    """Do once what NumPy puts off until first use, or every child would."""
-    import numpy as np
-
-    rows = np.random.default_rng(0).normal(0, 1, (3, 2))
-    for dtype in (float, int, bool):
-        values = np.stack([rows[:, 0] >= 0, rows[:, 1] > 0], axis=-1).astype(dtype)
-        results = (
-            np.dot(values, rows[0]) + values @ rows.T @ rows[:, 0],
-            np.where(values, 1, 0),
-            np.exp(-rows),
-        )
-        str((results, rows.mean(), rows.std(), np.abs(rows).max(), 1 / (1 + 0.5 * values - 0.1)))

@@ -5,14 +5,16 @@ A child is reaped only then, so its process id cannot pass to a stranger while t
 """
 
 import _socket
+import gc
 import os
 import signal
 import struct
 from typing import NoReturn
 
-from . import FORK, WAIT, child, wire
+from . import FORK, WAIT, child, kernel, wire
 from .confine import BELL, PIPES, WRITING, Confinement
-from .prepare import prepare, seed_globals
+from .prepare import prepare
+from .rehearsal import rehearse
 from .surroundings import Surroundings
 
 
@@ -27,11 +29,13 @@ def main(packages: list[str], package_folders: list[str], memory_mb: int, contai
     os.dup2(1, 0)
     try:
         surroundings, facts = prepare(packages, package_folders)
+        rehearse(surroundings)
         confinement = Confinement(package_folders, memory_mb, contained)
     except Exception as error:
         control.send(wire.encode(wire.FAULT, str(error)))
         os._exit(1)
     surroundings.take_streams()
+    gc.freeze()
     control.send(wire.encode(wire.HELLO, {**facts, "protections": confinement.protections}))
     try:
         _obey(control, confinement, surroundings)
@@ -60,7 +64,7 @@ def _obey(control: _socket.socket, confinement: Confinement, surroundings: Surro
 
 def _fork(pipes: tuple[int, ...], confinement: Confinement, surroundings: Surroundings) -> int:
     """Start a confined child on these pipes. Its first line gives its process id."""
-    if pid := os.fork():
+    if pid := kernel.fork():
         return pid
     try:
         try:
@@ -68,7 +72,6 @@ def _fork(pipes: tuple[int, ...], confinement: Confinement, surroundings: Surrou
         except (OSError, ValueError) as error:
             os.write(WRITING, wire.FAULT + ascii(error).encode())
             raise
-        seed_globals()
         child.serve(b"%b%d\n" % (wire.HELLO, os.getpid()), surroundings, *PIPES)
     finally:
         os._exit(1)
