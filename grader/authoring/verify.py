@@ -96,7 +96,7 @@ class _Proof:
         """Those that these files fail, in one child and with no diagnosis. Raises Stopped."""
         limits = self._exercise.manifest.limits
         tasks = list(dict.fromkeys(tasks))
-        with closing(self._bench.open(trusted_load(files) + b"".join(task.job for task in tasks))) as channel:
+        with closing(self._bench.open(trusted_load(files) + wire.jobs(task.job for task in tasks))) as channel:
             channel.reply(wire.TRUSTED_LOAD, limits.load_s)
             for task in tasks:
                 if not judge(task, channel.reply(wire.JOB, limits.check_s)).passed:

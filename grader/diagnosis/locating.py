@@ -52,7 +52,7 @@ class Locator:
         if self._searches > MOST_SEARCHES or (root.task.check.judge and not root.stop):
             return Found()
         if root.stop:
-            return Found(self._ask(wire.WATCH, root.task.job[1:].decode(), WATCH_S)[0])
+            return Found(self._ask(wire.WATCH, root.task.job.decode(), WATCH_S)[0])
         groups = {"own": [verdict.task for verdict in own], "kept": kept, "others": others}
         groups = {name: [task for task in tasks if not task.check.judge] for name, tasks in groups.items()}
         request = {name: [_goal(task, aims.get(task)) for task in tasks] for name, tasks in groups.items()}
@@ -93,4 +93,4 @@ class Locator:
 @lru_cache(1024)
 def _goal(task: Task, aim: Verdict | None) -> list[object]:
     expected = wire.dump(wire.freeze(aim.seen if aim else task.expected))
-    return [task.job[1:].decode(), expected, task.rule.tolerance, task.rule.tuples_are_lists, list(task.rule.ignore)]
+    return [task.job.decode(), expected, task.rule.tolerance, task.rule.tuples_are_lists, list(task.rule.ignore)]

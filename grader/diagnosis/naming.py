@@ -107,7 +107,7 @@ class Namer:
         A check's first cases are the same under any seed, so what the variants make of them is kept.
         """
         probes = [(verdict, min(verdict.wrong)) for verdict in evidence if verdict.wrong and verdict.seen][:2]
-        jobs = tuple(wire.encode(wire.JOB, [v.task.check.probe, [v.task.cases[at].inputs]]) for v, at in probes)
+        jobs = tuple(wire.job(v.task.check.probe, [v.task.cases[at].inputs]) for v, at in probes)
         blends = tuple(known + single for single in singles)
         return [
             single

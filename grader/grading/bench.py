@@ -83,7 +83,7 @@ class TrustedRun:
         self._limit_s = max(TRUSTED_LIMIT_S, bench.exercise.manifest.limits.check_s)
         self.close = channel.close
         self.loaded = self.answered = 0
-        channel.send(b"".join(trusted_load(files) + b"".join(jobs) for files, jobs in programs))
+        channel.send(b"".join(trusted_load(files) + wire.jobs(jobs) for files, jobs in programs))
 
     def finish(self) -> list[tuple[object, list[bytes]]]:
         """For each program, what its load gave and its answers. Raises Stopped."""

@@ -44,7 +44,7 @@ class Task:
             self.cases: list[Case] = cases or _listed(check.cases(Random(f"{seed} {check.id}")))
         if not self.cases or not all(isinstance(case, Case) for case in self.cases):
             raise self.fault("it must yield at least one case(...), and nothing else")
-        self.job = wire.encode(wire.JOB, [check.probe, [case.inputs for case in self.cases]])
+        self.job = wire.job(check.probe, [case.inputs for case in self.cases])
         if b'{"$":"opaque"' in self.job:
             raise self.fault(
                 f"an input is not plain data; use numbers, text, array(...) and containers of up to "

@@ -64,7 +64,7 @@ class Run:
     def finish(self) -> None:
         while channel := self._loaded():
             for job, task in list(self._waiting.items()):
-                limit_s = self._limit_s(task)
+                limit_s = 0 if channel.has_line else self._limit_s(task)
                 del self._waiting[job]
                 try:
                     self.answers[job] = channel.reply(wire.JOB, limit_s)
@@ -104,7 +104,7 @@ class Run:
     def _open(self) -> Channel:
         self.close()
         load = {"files": self._files, "skip": list(map(list, self._skip)), "only_needed": self._only_needed}
-        self.channel = self._bench.open(wire.encode(wire.LOAD, load) + b"".join(self._waiting))
+        self.channel = self._bench.open(wire.encode(wire.LOAD, load) + wire.jobs(self._waiting))
         return self.channel
 
     def _limit_s(self, task: Task) -> float:

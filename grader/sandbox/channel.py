@@ -35,6 +35,11 @@ class Channel:
         self._charged_s: float | None = None
         self._sampled = 0.0
 
+    @property
+    def has_line(self) -> bool:
+        """The next read will not wait."""
+        return bool(self._lines)
+
     def resume(self) -> None:
         """Call after a pause: the time that the child spent waiting for the host is not its own."""
         self._charged_s, self._sampled = None, time.monotonic()

@@ -36,9 +36,9 @@ class Child:
     def answer(self, line: bytes) -> None:
         letter, body = line[:1], line[1:]
         if letter == wire.JOB:
-            probe, cases = wire.read_inputs(body.decode())
-            seen = [wire.freeze(self.observe(self.module, probe, inputs)) for inputs in cases]
-            self._write(letter + wire.dump(seen).encode() + b"\n")
+            for probe, cases in wire.read_inputs(body.decode()):
+                seen = [wire.freeze(self.observe(self.module, probe, inputs)) for inputs in cases]
+                self._write(letter + wire.dump(seen).encode() + b"\n")
         elif letter == wire.SETUP:
             self._set_up(**wire.decode(body))
         elif letter == wire.LOAD:

@@ -49,7 +49,7 @@ def rehearse(surroundings: Surroundings) -> None:
     files = [["toy.py", _NUMPY if has_numpy else _PLAIN, []]]
     child.answer(wire.encode(wire.LOAD, {"files": files, "skip": [], "only_needed": False}))
     for count in range(10):
-        child.answer(wire.encode(wire.JOB, ["use", [{"values": values, "count": count} for values in inputs]]))
+        child.answer(wire.jobs([wire.job("use", [{"values": values, "count": count} for values in inputs])]))
     child.program.forget()
     sys.meta_path.remove(child.program)
     surroundings.disk.clear()

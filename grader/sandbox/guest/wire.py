@@ -6,11 +6,11 @@ Both sides use this module. Decoding never runs or imports anything, whatever th
 import json
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from numbers import Integral, Number
 from typing import Any
 
-# What the host asks. Each but SETUP ends in a reply of the same letter.
+# What the host asks. Each but SETUP ends in a reply of the same letter, and JOB in one for each job.
 SETUP, PROVE, LOAD, TRUSTED_LOAD, JOB, OUTLINE, FIND, WATCH = (bytes([letter]) for letter in b"SPLTJOFW")
 # What a child says besides: it is confined; it has reached a line; a statement failed, or was slow;
 # it has run out of memory and is leaving.
@@ -146,6 +146,15 @@ dump = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 def encode(letter: bytes, value: object) -> bytes:
     return letter + dump(freeze(value)).encode() + b"\n"
+
+
+def job(probe: str, cases: list[dict[str, Any]]) -> bytes:
+    return dump(freeze([probe, cases])).encode()
+
+
+def jobs(jobs: Iterable[bytes]) -> bytes:
+    """One request for them all: a child reads them faster at one go."""
+    return b"%b[%b]\n" % (JOB, b",".join(jobs))
 
 
 def _thaw(tagged: dict[str, Any]) -> object:
