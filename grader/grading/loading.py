@@ -1,5 +1,8 @@
 """The two checks that every exercise has: the file loads, and it defines what is asked for."""
 
+from functools import lru_cache
+from typing import cast
+
 from grader.exercise import Exercise
 from grader.exercise.loading import DEFINES, LOADING, LOADS
 from grader.grading.run import Fault
@@ -8,13 +11,14 @@ from grader.report import CheckResult, CheckStatus
 from grader.sandbox.channel import Stopped
 
 
-def loading_results(exercise: Exercise, *outcomes: tuple[CheckStatus, str]) -> list[CheckResult]:
+@lru_cache(64)
+def loading_results(exercise: Exercise, *outcomes: tuple[CheckStatus, str]) -> tuple[CheckResult, ...]:
     """Given each one's status and message. An exercise that asks for no names has only the first."""
     manifest = exercise.manifest
     checks = [(LOADS, f"{manifest.files[0]} loads without error.", 0.4 if manifest.names else 1)]
     if manifest.names:
         checks.append((DEFINES, f"It defines {listed(manifest.names)}.", 0.6))
-    return [
+    return tuple(
         CheckResult(
             id=name,
             group=LOADING,
@@ -25,7 +29,7 @@ def loading_results(exercise: Exercise, *outcomes: tuple[CheckStatus, str]) -> l
             message=message,
         )
         for (name, title, share), (status, message) in zip(checks, outcomes, strict=False)
-    ]
+    )
 
 
 def missing_names(wanted: dict[str, str], found: dict[str, str] | None) -> list[str]:
@@ -46,15 +50,13 @@ def what_happened(fault: Fault) -> str:
     return f"raised {show(fault.cause)}"
 
 
-def judge_loading(exercise: Exercise, faults: list[Fault], missing: list[str]) -> list[CheckResult]:
+def judge_loading(exercise: Exercise, faults: list[Fault], missing: list[str]) -> tuple[CheckResult, ...]:
     loads: tuple[CheckStatus, str] = ("passed", "")
     if faults:
         status = faults[0].cause.status if isinstance(faults[0].cause, Stopped) else "error"
         places = [f"{fault.file}, line {fault.line}," if fault.line else fault.file for fault in faults]
-        loads = (
-            status,
-            "\n".join(f"{at} {what_happened(fault)}." for at, fault in zip(places, faults, strict=True)),
-        )  # type: ignore[assignment]
+        message = "\n".join(f"{at} {what_happened(fault)}." for at, fault in zip(places, faults, strict=True))
+        loads = (cast(CheckStatus, status), message)
     elif missing and len(missing) == len(exercise.manifest.names):
         loads = ("failed", "It holds none of what the exercise asks for.")
     defines: tuple[CheckStatus, str] = (

@@ -21,7 +21,7 @@ def ungraded(
     seed: int | None = None,
 ) -> Report:
     """It has every check, and no score."""
-    checks = loading_results(exercise, ("skipped", ""), ("skipped", ""))
+    checks = [*loading_results(exercise, ("skipped", ""), ("skipped", ""))]
     checks += [
         result_of(check, "skipped").model_copy(update={"status": "skipped"}) for check in exercise.checks if check.group
     ]

@@ -10,6 +10,8 @@ from grader.sandbox.guest.clock import TICK_S
 
 STARVED_S = 60
 """A child that gets this far past its limit by the wall clock is not getting a core."""
+GRACE_S = 0.02
+"""A request's first tick comes this much later, so that most children are done before they need be timed."""
 
 
 class Stopped(Exception):
@@ -42,13 +44,13 @@ class Channel:
 
     def resume(self) -> None:
         """Call after a pause: the time that the child spent waiting for the host is not its own."""
-        self._charged_s, self._sampled = None, time.monotonic()
+        self._charged_s, self._sampled = None, time.monotonic() + GRACE_S
 
     def read(self, limit_s: float) -> bytes:
         """The next line, without its end. Raises Stopped if none comes within the limit."""
         deadline_s, started = None, time.monotonic()
         while not self._lines:
-            data = self._child.receive(TICK_S)
+            data = self._child.receive(TICK_S + max(0, self._sampled - time.monotonic()))
             if data == b"":
                 signal = self._child.ending()
                 raise Stopped("crash", f"crashed Python ({signal})" if signal else "ended the whole program")
