@@ -541,6 +541,21 @@ layer_reorders_neurons = mistake(
     "The next layer's weights count on the order of the columns.",
     *instead("list(neurons)", "list(neurons)[::-1]"),
 )
+layers_share_neurons = mistake(
+    "Layer.__init__",
+    "All layers share one list of neurons.",
+    "What is set in the class's body exists once. Where does each layer get a list of its own?",
+    {"self.neurons = list(neurons)": "Layer.neurons = list(neurons)"},
+)
+layer_keeps_old_outputs = mistake(
+    LAYER,
+    "The layer's outputs pile up from call to call.",
+    "The list of outputs outlives the call. When should it start empty?",
+    {
+        "outputs = [neuron.forward(x) for neuron in self.neurons]": "outputs = vars(self).setdefault('outputs', [])\n"
+        "        outputs += [neuron.forward(x) for neuron in self.neurons]"
+    },
+)
 layer_transposed = mistake(
     LAYER,
     "The layer gives one row per neuron.",

@@ -138,12 +138,21 @@ def train(nn, rows, targets, lr, epochs, until_clean):
 
 def layer_members(nn, biases):
     layer = nn.Layer([nn.Neuron(1, weights=[1.0], bias=b) for b in biases])
+    nn.Layer([nn.Neuron(1, weights=[1.0], bias=9.0)])
     return {"biases of layer.neurons": [neuron.b for neuron in layer.neurons]}
 
 
 def layer(nn, neurons, x):
     layer = nn.Layer([nn.Neuron(len(w), activation=name, weights=w, bias=b) for name, w, b in neurons])
     return layer.forward(x)
+
+
+def layer_twice(nn, first, second):
+    neurons = [nn.Neuron(2, weights=[1.0, -1.0]), nn.Neuron(2, weights=[-1.0, 1.0])]
+    fresh = np.array(nn.Layer(neurons).forward(second))
+    layer = nn.Layer(neurons)
+    layer.forward(first)
+    return {"outputs": fresh.size, "same as a new layer gives": np.array_equal(layer.forward(second), fresh)}
 
 
 def network(nn, hidden, w, b, rows):
@@ -178,7 +187,7 @@ def forward_shape(nn, activation, d, size):
 
 
 def layer_shape(nn, k, d, size):
-    layer = nn.Layer([nn.Neuron(d, weights=[1.0] * d) for _ in range(k)])
+    layer = nn.Layer([nn.Neuron(d, weights=[1.0] * d)] * k)
     return {"shape": np.shape(layer.forward(np.ones(size)))}
 
 

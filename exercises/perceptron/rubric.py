@@ -214,7 +214,7 @@ def sigmoid_values(rng):
     yield case(z=2.0)
     yield case(z=0).gives(0.5)
     yield case(z=-1.0)
-    yield case(z=array([-9, -3, 1, 9]))
+    yield case(z=array([[-9, -3], [1, 9]]))
     yield case(z=array([0.5, -0.5, *numbers(rng, 3, 6)]))
 
 
@@ -534,9 +534,9 @@ def xor_is_never_learned(rng):
 # Layers.
 
 
-@check("layer_members", group="xor_network", points=1, about="Layer.__init__", needs=[keeps_parameters])
+@check("layer_members", group="xor_network", points=0.5, about="Layer.__init__", needs=[keeps_parameters])
 def layer_keeps_its_neurons(rng):
-    """A layer keeps its neurons, in order, in neurons."""
+    """A layer keeps its own neurons, in order, in neurons."""
     yield case(biases=[2.0, 3.0, 1.0])
     yield case(biases=numbers(rng, rng.randint(1, 4)))
 
@@ -590,6 +590,12 @@ def neurons_keep_their_activations(rng):
     yield case(neurons=neurons, x=array([2.0, 1.0])).gives([1, 1.375])
     yield case(neurons=neurons, x=[[2.0, 1.0], [0.0, 5.0], [4.0, 1.0]])
     yield case(neurons=[("identity", numbers(rng, 2), number(rng)), neurons[0]], x=[0.0, 3.0])
+
+
+@check("layer_twice", group="xor_network", points=0.5, about=LAYER, needs=LAYER_BATCHES)
+def layer_can_be_used_again(rng):
+    """A layer's output does not depend on what it was given before."""
+    yield case(first=array([[2.0, 1.0], [1.0, 3.0]]), second=array([[0.0, 1.0], [4.0, 2.0]]))
 
 
 @check("layer_shape", group="shapes", points=2, about=LAYER, needs=[*LAYERS, shapes_of_outputs])

@@ -10,6 +10,7 @@ import multiprocessing
 import os
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import suppress
@@ -27,8 +28,8 @@ from grader.render import render
 from grader.report import Report
 from grader.submission import Submission
 
-_QUEUED = 2
-"""With its next task already in the pipe, a worker never waits for the parent."""
+_QUEUED, _NAP_S = 8, 0.05
+"""With so many tasks in its pipe, a worker stays busy while the parent naps. Waking it for each costs more."""
 
 
 class Task(NamedTuple):
@@ -82,7 +83,9 @@ def run_tasks(tasks: Iterator[Task], settings: Settings, jobs: int) -> Generator
             busy = [pipe for pipe, worker in workers.items() if worker.tasks]
             if not busy:
                 return
-            ready = wait(busy)
+            if not (ready := wait(busy, 0)):
+                time.sleep(_NAP_S * all(len(worker.tasks) > _QUEUED // 2 for worker in workers.values()))
+                ready = wait(busy)
             for pipe in (pipe for pipe in busy if pipe in ready):
                 try:
                     result = pipe.recv()

@@ -27,10 +27,16 @@ class Original:
     def __init__(self, file: str, text: bytes) -> None:
         self.file = file
         self._code = compile(text, file, "exec", dont_inherit=True)
+        self._variants: dict[bytes, CodeType] = {}
         self._lines = text.splitlines(keepends=True)
         self._bodies: list[tuple[int, int, CodeType]] | None = None
 
     def variant(self, text: bytes) -> CodeType:
+        if text not in self._variants:
+            self._variants[text] = self._compiled(text)
+        return self._variants[text]
+
+    def _compiled(self, text: bytes) -> CodeType:
         lines, own = text.splitlines(keepends=True), self._lines
         if lines == own:
             return self._code

@@ -86,17 +86,19 @@ def _freeze(value: Any, depth: int) -> object:
         raise _TooLarge
     depth -= 1
     if isinstance(value, dict):
-        if all([type(name) is str and name != "$" for name in value]):  # noqa: C419 - a generator is slower
-            return {name: _freeze(item, depth) for name, item in value.items()}
+        if "$" not in value and set(map(type, value)) <= {str}:
+            return {name: item if type(item) in _AS_IS else _freeze(item, depth) for name, item in value.items()}
         return {"$": "dict", "v": [[_freeze(k, depth), _freeze(v, depth)] for k, v in value.items()]}
+    if isinstance(value, float):
+        return float(value)
     if isinstance(value, list):
         return _freeze_all(value, depth)
     if numpy := sys.modules.get("numpy"):
+        if isinstance(value, numpy.ndarray):
+            return _freeze_array(numpy.asarray(value), depth)
         if isinstance(value, numpy.generic):
             item = value.item()
             return float(item) if isinstance(item, numpy.floating) else _freeze(item, depth)
-        if isinstance(value, numpy.ndarray):
-            return _freeze_array(numpy.asarray(value), depth)
     if isinstance(value, tuple):
         return {"$": "tuple", "v": _freeze_all(value, depth)}
     if kind is Array:
