@@ -121,3 +121,11 @@ def test_the_hands_on_script_passes_on_the_reference():
         [sys.executable, "-B", ROOT / "reference/perceptron_checks.py"], capture_output=True, text=True
     )
     assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "All three checks passed.")
+
+
+def test_the_readme_shows_what_the_demo_prints(run):
+    printed = run("grade", ROOT / "submissions/wrong/bias_overwritten.py", PYTHONUTF8="1").stdout
+    # With another NumPy than the exercise names, a note about that comes between the score and the rest.
+    score, rest = printed.partition("\n")[0], printed[printed.index("loading 5/5") :]
+    shown = (ROOT / "README.md").read_text(encoding="utf-8").partition("$ make demo\n")[2].partition("```")[0]
+    assert shown.startswith(score) and shown.endswith(rest)
