@@ -29,11 +29,10 @@ _DOCKERFILE = """\
 FROM {base}
 LABEL {label}=1
 USER 0
-RUN ["python3", "-c", "import compileall, os; compileall.compile_dir(os.path.dirname(os.__file__), quiet=2)"]
-COPY packages /opt/packages
-RUN ["python3", "-c", "import compileall; compileall.compile_dir('/opt/packages', quiet=2)"]
-COPY code /opt/code
-RUN ["python3", "-m", "compileall", "-q", "/opt/code"]
+COPY opt /opt
+RUN ["python3", "-c", "import compileall, os, re; \
+[compileall.compile_dir(folder, rx=re.compile('/tests?/'), quiet=2, workers=0) \
+for folder in (os.path.dirname(os.__file__), '/opt/packages', '/opt/code')]"]
 ENV PYTHONPATH=/opt/code:/opt/packages
 USER 65534:65534
 WORKDIR /
@@ -68,7 +67,7 @@ def image_for(engine: APIClient, needs: Needs) -> str:
 def _build(engine: APIClient, name: str, base: str, needs: Needs, code: dict[str, bytes]) -> None:
     _say(f"Building the Docker image {name}. This is done once.")
     with tempfile.TemporaryDirectory(prefix="grader-") as context:
-        _install(needs.requirements(), _pip_options(engine, base), Path(context, "packages"))
+        _install(needs.requirements(), _pip_options(engine, base), Path(context, "opt/packages"))
         for path, content in {**code, "Dockerfile": _DOCKERFILE.format(base=base, label=LABEL).encode()}.items():
             Path(context, path).parent.mkdir(parents=True, exist_ok=True)
             Path(context, path).write_bytes(content)
@@ -81,7 +80,7 @@ def _build(engine: APIClient, name: str, base: str, needs: Needs, code: dict[str
 def _code() -> dict[str, bytes]:
     package = Path(__file__).parent.parent
     files = [*(package / name for name in _CODE), *sorted(package.glob("sandbox/guest/*.py"))]
-    return {f"code/grader/{file.relative_to(package).as_posix()}": file.read_bytes() for file in files}
+    return {f"opt/code/grader/{file.relative_to(package).as_posix()}": file.read_bytes() for file in files}
 
 
 def _pull(engine: APIClient, name: str) -> str:
@@ -125,7 +124,7 @@ def _pip_options(engine: APIClient, base: str) -> list[str]:
 
 
 def _install(requirements: list[str], options: list[str], folder: Path) -> None:
-    folder.mkdir()
+    folder.mkdir(parents=True)
     if requirements:
         _say(f"  Fetching {', '.join(requirements)}")
         # -P, as the current folder may be a learner's, with a pip.py in it.
