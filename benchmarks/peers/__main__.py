@@ -1,6 +1,7 @@
 """Times the grader beside its peers, on the same files in one run: make bench.
 
 The peers are installed into .venv-peers. Each gets two workers for a class, as the grader does on two cores.
+They take turns, since a shared machine's speed drifts, and each figure is a median.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from benchmarks.peers.wiring import PEERS, Peer
 from tests.batch.command import scores
 
 WORKERS = 2
+CLASS_ROUNDS, COLD_ROUNDS = 5, 21
 VERSIONS = {
     "pedal": "3.0.4",
     "gradescope-utils": "0.5.0",
@@ -36,9 +38,9 @@ class Ours(Peer):
     def grade(self, files):
         return sum(self.run("grader", "grade", file).returncode == 0 for file in files)
 
-    def class_s(self, folder):
+    def grade_class(self, files):
         out = Path(tempfile.mkdtemp(dir=self.folder), "results")
-        seconds, _ = timed(self.run, "grader", "batch", folder, "--out", out, "--jobs", str(WORKERS))
+        seconds, _ = timed(self.run, "grader", "batch", files[0].parents[1], "--out", out, "--jobs", str(WORKERS))
         return seconds, sum(score == 100 for score in scores(out).values())
 
 
@@ -56,33 +58,35 @@ def install(home):
     return home.resolve() / "bin"
 
 
-def cold_s(peer, file):
-    times = []
-    while len(times) < 3 or (len(times) < 21 and sum(times) < 10):
-        seconds, passed = timed(peer.grade, peer.stage([file]))
-        if passed != 1:
-            sys.exit(f"{peer.name} does not pass a right file.")
-        times.append(seconds)
-    return median(times)
+def cold_s(peer, files):
+    seconds, passed = timed(peer.grade, peer.stage(files[:1]))
+    if passed != 1:
+        sys.exit(f"{peer.name} does not pass a right file.")
+    return seconds
 
 
-def class_s(peer, files):
-    shares = [peer.stage(files[at::WORKERS]) for at in range(WORKERS)]
-    with ThreadPoolExecutor(WORKERS) as pool:
-        return timed(lambda: sum(pool.map(peer.grade, shares)))
-
-
-def measure(peer, folder, files):
-    """Seconds for one cold file, and files a second in a class: the median of three, or one run of a slow peer."""
+def rate(peer, files):
     files = files[: peer.most_files]
-    runs = [
-        peer.class_s(folder) if isinstance(peer, Ours) else class_s(peer, files)
-        for _ in range(1 if peer.most_files else 3)
-    ]
+    if isinstance(peer, Ours):
+        seconds, passed = peer.grade_class(files)
+    else:
+        shares = [peer.stage(files[at::WORKERS]) for at in range(WORKERS)]
+        with ThreadPoolExecutor(WORKERS) as pool:
+            seconds, passed = timed(lambda: sum(pool.map(peer.grade, shares)))
     # Seven in ten are right. A dozen asserts let some of the others through too.
-    if not all(0.7 * len(files) <= passed < len(files) for _, passed in runs):
-        sys.exit(f"{peer.name} passed {runs[0][1]} of {len(files)}, so it is not set up properly.")
-    return cold_s(peer, files[0]), len(files) / median(seconds for seconds, _ in runs)
+    if not 0.7 * len(files) <= passed < len(files):
+        sys.exit(f"{peer.name} passed {passed} of {len(files)}, so it is not set up properly.")
+    return len(files) / seconds
+
+
+def in_turns(measure, peers, files, rounds):
+    """A peer that starts a Jupyter kernel takes part in one round in five."""
+    results = {peer: [] for peer in peers}
+    for turn in range(rounds):
+        for peer in peers:
+            if turn % 5 == 0 or "kernel" not in peer.isolation:
+                results[peer].append(measure(peer, files))
+    return {peer: median(values) for peer, values in results.items()}
 
 
 def main():
@@ -91,17 +95,18 @@ def main():
     parser.add_argument("--only", nargs="*", choices=VERSIONS, default=VERSIONS)
     given = parser.parse_args()
     programs = install(Path(".venv-peers"))
-    print("| Grader | One file, cold | Ours takes | A class, a second | Ours does | Isolation |\n" + "| --- " * 6 + "|")
     with tempfile.TemporaryDirectory() as scratch:
-        folder = make_class(Path(scratch, "class"), given.size, "folder")
-        files = sorted(folder.glob("*/nn.py"))
-        our_cold_s, our_rate = measure(Ours(programs, scratch), folder, files)
-        print(f"| **grader** | {our_cold_s:.3f} s | | {our_rate:.0f} | | {Ours.isolation} |", flush=True)
-        for kind in PEERS:
-            if kind.package in given.only:
-                seconds, rate = measure(kind(programs, scratch), folder, files)
-                figures = f"{seconds:.3f} s | {our_cold_s / seconds:.2f}× | {rate:.3g} | {our_rate / rate:.3g}×"
-                print(f"| {kind.name} ({VERSIONS[kind.package]}) | {figures} | {kind.isolation} |", flush=True)
+        files = sorted(make_class(Path(scratch, "class"), given.size, "folder").glob("*/nn.py"))
+        ours = Ours(programs, scratch)
+        peers = [kind(programs, scratch) for kind in PEERS if kind.package in given.only]
+        cold = in_turns(cold_s, [ours, *peers], files, COLD_ROUNDS)
+        rates = in_turns(rate, [ours, *peers], files, CLASS_ROUNDS)
+    print("| Grader | One file, cold | Ours takes | A class, a second | Ours does | Isolation |\n" + "| --- " * 6 + "|")
+    print(f"| **grader** | {cold[ours]:.2f} s | | {rates[ours]:.0f} | | {ours.isolation} |")
+    for peer in peers:
+        figures = f"{cold[peer]:.2f} s | {cold[ours] / cold[peer]:.2f}× | {rates[peer]:.3g}"
+        figures += f" | {rates[ours] / rates[peer]:.3g}×"
+        print(f"| {peer.name} ({VERSIONS[peer.package]}) | {figures} | {peer.isolation} |")
 
 
 main()
