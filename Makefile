@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The minor version that the exercise names. A run on any other says so in its report.
+NUMPY := numpy==$(shell sed -n 's/^numpy = "\(.*\)"/\1/p' exercises/perceptron/exercise.toml).*
 
 .PHONY: demo test lint bench
 
@@ -19,7 +21,7 @@ bench: .venv/.tools
 
 .venv/.product: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable .
+	$(BIN)/pip install --quiet --editable . '$(NUMPY)'
 	@touch $@
 
 .venv/.tools: .venv/.product

@@ -20,7 +20,7 @@ def test_case_gets_its_score(grade, name):
     assert not set(case.keeps) & lost_groups(report)
     assert report.passed == (report.score == 100) == (not report.diagnoses)
     assert report.max_score == 100
-    assert not report.notes
+    assert [note for note in report.notes if "NumPy" not in note] == []
 
 
 @pytest.mark.parametrize("seed", range(5))
