@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 import sqlite3
@@ -91,7 +92,10 @@ def test_it_does_not_start_without_a_sandbox(tmp_path):
 def test_it_listens_on_one_loopback_port_and_connects_to_nothing(server):
     server.person().graded(server.assignment(), RIGHT)
     web = psutil.Process(server.process.pid)
-    sockets = [each for process in (web, *web.children(recursive=True)) for each in process.net_connections()]
+    # Only root may look into a sandbox's processes. Their guard tests show that they can open no socket.
+    family = [each for each in (web, *web.children(recursive=True)) if os.access(f"/proc/{each.pid}/fd", os.R_OK)]
+    assert len(family) > 1
+    sockets = [each for process in family for each in process.net_connections()]
     assert {tuple(each.laddr) for each in sockets} == {("127.0.0.1", server.port)}
 
 
