@@ -28,10 +28,13 @@ class Bench:
         script = {"script": True} if manifest.script else {}
         self._setup = wire.encode(wire.SETUP, {"probes": probes, "data": exercise.data, **self._settings, **script})
 
-    def open(self, requests: bytes) -> Channel:
-        """A fresh child that holds the probes, and has been sent these requests."""
-        channel = Channel(self._sandbox.spawn())
-        channel.send(self._setup + requests)
+    def open(self, requests: bytes, shared: bytes = b"") -> Channel:
+        """A fresh child that holds the probes, and has been sent `shared` and then `requests`.
+
+        All learners with this seed get the same `shared`, so a sandbox may keep it for the next.
+        """
+        channel = Channel(self._sandbox.spawn(shared and self._setup + shared))
+        channel.send(requests if shared else self._setup + requests)
         channel.resume()
         return channel
 

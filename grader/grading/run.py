@@ -56,10 +56,9 @@ class Run:
         return self._limits.total_s - self._closed_s - (self.channel.used_s if self.channel else 0)
 
     def start(self, tasks: Sequence[Task]) -> None:
-        """In a fresh child. It works while the host does something else."""
-        # A child that holds hidden inputs must not answer again for a visible check that has the same cases.
-        self._waiting = {task.job: task for task in tasks if task.job not in self.answers}
-        self._open()
+        """The visible checks, in a fresh child. It works while the host does something else."""
+        self._waiting = {task.job: task for task in tasks}
+        self.channel = self._bench.open(self._load_request() + wire.RUN_PLAN, shared=wire.plan(self._waiting))
 
     def finish(self) -> None:
         while channel := self._loaded():
@@ -84,7 +83,9 @@ class Run:
     def answer_hidden(self, tasks: Sequence[Task]) -> None:
         """A child that has seen hidden inputs is asked nothing more, and no later child hears what it said."""
         skip = set(self._skip)
-        self.start(tasks)
+        self.close()
+        # It must not answer again for a visible check that has the same cases.
+        self._waiting = {task.job: task for task in tasks if task.job not in self.answers}
         self.finish()
         self.close()
         self._skip = skip
@@ -101,11 +102,9 @@ class Run:
             self.channel.close()
         self.channel = None
 
-    def _open(self) -> Channel:
-        self.close()
+    def _load_request(self) -> bytes:
         load = {"files": self._files, "skip": list(map(list, self._skip)), "only_needed": self._only_needed}
-        self.channel = self._bench.open(wire.encode(wire.LOAD, load) + wire.jobs(self._waiting))
-        return self.channel
+        return wire.encode(wire.LOAD, load)
 
     def _limit_s(self, task: Task) -> float:
         limit_s = min(self._limits.check_s, self.left_s - LEAST_S * len(self._waiting))
@@ -116,7 +115,8 @@ class Run:
 
     def _loaded(self) -> Channel | None:
         while self.left_s > 0 and self._failed_loads < MOST_LOADS:
-            if self._follow_load(self.channel or self._open()):
+            self.channel = self.channel or self._bench.open(self._load_request() + wire.jobs(self._waiting))
+            if self._follow_load(self.channel):
                 return self.channel
             self.close()
             self._failed_loads += 1

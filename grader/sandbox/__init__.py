@@ -51,9 +51,9 @@ class _Best(Sandbox):
         last_resort = "For code that you trust, such as your own, `--sandbox none` runs it unconfined."
         raise Unavailable("\n".join(["No sandbox works on this machine. Mend either one.", *problems, last_resort]))
 
-    def spawn(self) -> Child:
+    def spawn(self, opening: bytes = b"") -> Child:
         assert self._sandbox
-        return self._sandbox.spawn()
+        return self._sandbox.spawn(opening)
 
     def close(self) -> None:
         if self._sandbox:

@@ -91,8 +91,12 @@ class Sandbox(ABC):
         """Show that it confines, or raise SandboxError with the fix. Called once, before any `spawn`."""
 
     @abstractmethod
-    def spawn(self) -> Child:
-        """A fresh child that has run nobody's code."""
+    def spawn(self, opening: bytes = b"") -> Child:
+        """A fresh child that has run nobody's code, and has been sent `opening`.
+
+        An opening is requests that get no reply, and that other learners' children may get too. Close a child that
+        had one before asking for another.
+        """
 
     @abstractmethod
     def close(self) -> None: ...

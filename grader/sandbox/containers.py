@@ -61,14 +61,14 @@ class DockerSandbox(Sandbox):
         protections = ("container" if self._shared else "own container", *facts.protections)
         return facts._replace(name="docker", protections=protections, refused=refused)
 
-    def spawn(self) -> Child:
+    def spawn(self, opening: bytes = b"") -> Child:
         container = self._containers[-1]
         if not self._shared:
             self._containers = [other for other in self._containers if not other.closed]
             with explained():
                 self._start()
             container.claims()
-        return _DockerChild(container, alone=not self._shared)
+        return _DockerChild(container, opening, alone=not self._shared)
 
     def close(self) -> None:
         for container in self._containers:
@@ -166,11 +166,11 @@ class _Container:
 
 
 class _DockerChild(Child):
-    def __init__(self, container: _Container, *, alone: bool) -> None:
+    def __init__(self, container: _Container, opening: bytes, *, alone: bool) -> None:
         self._container, self._alone = container, alone
         self._number = next(container.numbers)
         self._closed = False
-        container.tell(relay.SPAWN, self._number, now=False)
+        container.tell(relay.SPAWN, self._number, opening, now=False)
 
     def send(self, data: bytes) -> None:
         self._container.tell(relay.SEND, self._number, data)

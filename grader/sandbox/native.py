@@ -11,21 +11,27 @@ from grader.errors import SandboxError
 from grader.sandbox import launch
 from grader.sandbox.base import Child, Facts, Needs, Sandbox, Unavailable, ending_of
 from grader.sandbox.channel import STARVED_S
-from grader.sandbox.guest import END, FORK, WAIT, wire
+from grader.sandbox.guest import END, FORK, PRIME, WAIT, wire
 from grader.sandbox.guest.clock import Clock
 from grader.sandbox.proof import prove_confined
+
+PRIMED_AFTER = 3
+"""An opening that comes so many times in a row is a class's, and repays a fork server of its own."""
+_PRIMED = 0
+"""The number that a server knows its primed copy by."""
+_LEAVING_S = 2
+_STOPPED = "The sandbox's fork server has stopped. Try again; if it keeps on, run `grader doctor`."
 
 
 class NativeSandbox(Sandbox):
     def __init__(self, needs: Needs, *, contained: bool = False) -> None:
         self._needs = needs
-        self._numbers = count()
-        self._spares: list[_NativeChild] = []
+        self._opening, self._repeats = b"", 0
+        self._primed: _Server | None = None
         folders = launch.package_folders(needs.packages)
-        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        self._control.settimeout(STARVED_S)
+        control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
-            self._server = subprocess.Popen(
+            self._process = subprocess.Popen(
                 launch.command("server", list(needs.packages), folders, needs.memory_mb, contained),
                 env=launch.environment(),
                 cwd="/",
@@ -34,18 +40,58 @@ class NativeSandbox(Sandbox):
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
             )
-        self._spares += [self._fork(), self._fork()]
+        self._server = _Server(control)
 
     def prove(self) -> Facts:
         return self.claims()._replace(refused=prove_confined(self.spawn(), __file__, self._needs.memory_mb))
 
     def claims(self) -> Facts:
         """What the server says of itself, once it has started."""
-        hello = self.hear()
+        hello = self._server.hear()
         said = wire.decode(hello[1:])
         if hello[:1] != wire.HELLO:
             raise Unavailable(said)
         return Facts("native", tuple(said["protections"]), said["versions"], said["bytecode"])
+
+    def spawn(self, opening: bytes = b"") -> Child:
+        if not opening:
+            return self._server.spawn()
+        if opening != self._opening:
+            self._opening, self._repeats = opening, 0
+            self._end_primed()
+        self._repeats += 1
+        if self._repeats == PRIMED_AFTER:
+            self._primed = self._server.primed(opening)
+        if self._primed:
+            return self._primed.spawn()
+        child = self._server.spawn()
+        child.send(opening)
+        return child
+
+    def close(self) -> None:
+        if self._end_primed():
+            self._server.dismiss()
+        self._server.close()
+        self._process.kill()
+        self._process.wait()
+
+    def _end_primed(self) -> bool:
+        primed, self._primed = self._primed, None
+        if primed:
+            primed.dismiss()
+            primed.close()
+            self._server.order(END, _PRIMED)
+        return bool(primed)
+
+
+class _Server:
+    """The talk with a fork server, or with its primed copy."""
+
+    def __init__(self, control: socket.socket) -> None:
+        control.settimeout(STARVED_S)
+        self._control = control
+        self._numbers = count(_PRIMED + 1)
+        self._spares = [self._fork(), self._fork()]
 
     def spawn(self) -> Child:
         """Children are forked ahead, while the host is busy with other work."""
@@ -54,12 +100,33 @@ class NativeSandbox(Sandbox):
         child.greet()
         return child
 
+    def primed(self, opening: bytes) -> "_Server":
+        control, their_control = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        sending, theirs = socket.socketpair()
+        with their_control, theirs:
+            self.order(PRIME, _PRIMED, [their_control.fileno(), theirs.fileno()])
+        sending.settimeout(STARVED_S)
+        with sending:
+            try:
+                sending.sendall(opening)
+            except OSError:
+                control.close()
+                raise SandboxError(_STOPPED) from None
+        return _Server(control)
+
+    def dismiss(self) -> None:
+        """Wait while it reaps its children and leaves. In a container, nothing else would reap them."""
+        for spare in self._spares:
+            spare.close()
+        with suppress(OSError):
+            self._control.settimeout(_LEAVING_S)
+            self._control.shutdown(socket.SHUT_WR)
+            self._control.recv(1)
+
     def close(self) -> None:
         for spare in self._spares:
             spare.close()
         self._control.close()
-        self._server.kill()
-        self._server.wait()
 
     def _fork(self) -> "_NativeChild":
         (their_reading, writing), (reading, their_writing), (bell, their_bell) = os.pipe(), os.pipe(), os.pipe()
@@ -69,10 +136,10 @@ class NativeSandbox(Sandbox):
             os.close(pipe)
         return child
 
-    def order(self, letter: bytes, number: int, pipes: list[int] | None = None) -> None:
+    def order(self, letter: bytes, number: int, descriptors: list[int] | None = None) -> None:
         """If the server has gone, that shows when its answer or its child is waited for."""
         with suppress(OSError):
-            socket.send_fds(self._control, [b"%b%d" % (letter, number)], pipes or [])
+            socket.send_fds(self._control, [b"%b%d" % (letter, number)], descriptors or [])
 
     def hear(self) -> bytes:
         # A server that leaves with orders unread resets the connection; its last words come after that.
@@ -80,13 +147,13 @@ class NativeSandbox(Sandbox):
             with suppress(OSError):
                 if said := self._control.recv(2**16):
                     return said
-        raise SandboxError("The sandbox's fork server has stopped. Try again; if it keeps on, run `grader doctor`.")
+        raise SandboxError(_STOPPED)
 
 
 class _NativeChild(Child):
-    def __init__(self, sandbox: NativeSandbox, number: int, reading: int, writing: int, bell: int) -> None:
+    def __init__(self, server: _Server, number: int, reading: int, writing: int, bell: int) -> None:
         self.number = number
-        self._sandbox, self._reading, self._writing, self._bell = sandbox, reading, writing, bell
+        self._server, self._reading, self._writing, self._bell = server, reading, writing, bell
         self._unsent = memoryview(b"")
         self._reaped = self._closed = False
         os.set_blocking(reading, False)
@@ -139,13 +206,13 @@ class _NativeChild(Child):
 
     def ending(self) -> str:
         self._reaped = True
-        self._sandbox.order(WAIT, self.number)
-        return ending_of(wire.decode(self._sandbox.hear()[1:]))
+        self._server.order(WAIT, self.number)
+        return ending_of(wire.decode(self._server.hear()[1:]))
 
     def close(self) -> None:
         if not self._closed:
             self._closed = True
             if not self._reaped:
-                self._sandbox.order(END, self.number)
+                self._server.order(END, self.number)
             for pipe in (self._reading, self._writing, self._bell):
                 os.close(pipe)

@@ -55,7 +55,7 @@ class _Relay:
         if letter == START:
             return self._start(Needs(*wire.decode(body)))
         if letter == SPAWN:
-            self._children[number] = self._sandbox.spawn()
+            self._children[number] = self._sandbox.spawn(body)
         elif letter == SEND:
             self._children[number].send(body)
         elif letter == CLOSE:

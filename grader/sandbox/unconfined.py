@@ -46,9 +46,10 @@ class NoSandbox(Sandbox):
         """There is nothing to prove, except that a child starts."""
         return self._spares[0].greet()
 
-    def spawn(self) -> Child:
+    def spawn(self, opening: bytes = b"") -> Child:
         self._spares.append(_PlainChild(self))
         self._spares[0].greet()
+        self._spares[0].send(opening)
         return self._spares.pop(0)
 
     def close(self) -> None:

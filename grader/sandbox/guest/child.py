@@ -4,9 +4,10 @@ import io
 import marshal
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
-from types import ModuleType
+from itertools import chain
+from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
 from . import locate, proof, wire
@@ -16,6 +17,17 @@ from .prepare import seed_globals
 from .recompile import Original
 from .surroundings import Surroundings
 from .watch import watch
+
+Request = tuple[bytes, Any]
+
+
+def read_request(line: bytes) -> Request:
+    """Its letter and its body. Nothing in it is run."""
+    letter, text = line[:1], line[1:]
+    body = wire.read_inputs(text.decode()) if letter == wire.PLAN else wire.decode(text)
+    if letter == wire.SETUP and isinstance(body["probes"], bytes):
+        body["probes"] = marshal.loads(body["probes"])
+    return letter, body
 
 
 class Child:
@@ -27,34 +39,36 @@ class Child:
         self.module = ModuleType("nothing")
         self._write = write
         self._is_script = False
+        self._planned: list[tuple[str, list[dict[str, Any]]]] = []
         self._originals: dict[str, Original] = {}
         self._repaired: tuple[str, bytes] | None = None
 
     def tell(self, letter: bytes, value: object) -> None:
         self._write(wire.encode(letter, value))
 
-    def answer(self, line: bytes) -> None:
-        letter, body = line[:1], line[1:]
+    def answer(self, letter: bytes, body: Any) -> None:
         if letter == wire.JOB:
-            for probe, cases in wire.read_inputs(body.decode()):
+            for probe, cases in self._planned:
                 seen = [wire.freeze(self.observe(self.module, probe, inputs)) for inputs in cases]
                 self._write(letter + wire.dump(seen).encode() + b"\n")
+        elif letter == wire.PLAN:
+            self._planned = body
         elif letter == wire.SETUP:
-            self._set_up(**wire.decode(body))
+            self._set_up(**body)
         elif letter == wire.LOAD:
-            self.tell(letter, self._load(**wire.decode(body)))
+            self.tell(letter, self._load(**body))
         elif letter == wire.TRUSTED_LOAD:
-            self.tell(letter, self._load_trusted(wire.decode(body)))
+            self.tell(letter, self._load_trusted(body))
         elif letter == wire.OUTLINE:
             self.tell(letter, outline(self.program))
         elif letter == wire.FIND:
-            self.tell(letter, self._find(wire.decode(body)))
+            self.tell(letter, self._find(body))
         elif letter == wire.WATCH:
             call = partial(self.observe, self.module)
-            watch(self.program, call, wire.decode(body), lambda *place: self.tell(wire.AT, list(place)))
+            watch(self.program, call, body, lambda *place: self.tell(wire.AT, list(place)))
             self.tell(letter, None)
         elif letter == wire.PROVE:
-            self.tell(letter, proof.attempts(**wire.decode(body)))
+            self.tell(letter, proof.attempts(**body))
 
     def observe(self, module: ModuleType, probe: str, inputs: dict[str, Any]) -> object:
         try:
@@ -66,7 +80,7 @@ class Child:
 
     def _set_up(
         self,
-        probes: str | bytes,
+        probes: str | CodeType,
         names: list[str],
         ignored_imports: list[str],
         data: dict[str, bytes],
@@ -78,7 +92,7 @@ class Child:
         for file, content in data.items():
             if file.endswith(".py"):
                 self._import_whole(file, content)
-        exec(probes if isinstance(probes, str) else marshal.loads(probes), self.probes)
+        exec(probes, self.probes)
 
     def _load(self, files: list[Any], skip: list[list[Any]], only_needed: bool) -> object:
         program = self.program = Program(files, self.names, self.surroundings, self._is_script)
@@ -164,13 +178,20 @@ class _Connection(io.FileIO):
         self._unheard = 0
 
 
-def serve(hello: bytes, surroundings: Surroundings, reading: int, writing: int, bell: int | None = None) -> NoReturn:
+def serve(
+    hello: bytes,
+    surroundings: Surroundings,
+    reading: int,
+    writing: int,
+    bell: int | None = None,
+    opening: Iterable[Request] = (),
+) -> NoReturn:
     leave, connection = os._exit, _Connection(reading, writing, bell)
     child = Child(connection.say, surroundings)
     try:
         connection.say(hello)
-        for line in io.BufferedReader(connection, 2**16):
-            child.answer(line)
+        for request in chain(opening, map(read_request, io.BufferedReader(connection, 2**16))):
+            child.answer(*request)
     except MemoryError:
         # What took the memory may still hold it, so a fresh child takes over.
         connection.say(wire.SPENT + b"null\n")

@@ -23,7 +23,6 @@ class Confinement:
 
     def __init__(self, package_folders: list[str], memory_mb: int, contained: bool) -> None:
         self.protections: list[str] = []
-        self._server = os.getpid()
         self._rules, self._filter = None, b""
         sizes = os.open("/proc/self/statm", os.O_RDONLY)
         try:
@@ -55,7 +54,6 @@ class Confinement:
         """The pipes' numbers must all be above BELL."""
         for pipe, place in zip(pipes, PIPES, strict=True):
             os.dup2(pipe, place)
-        kernel.die_with_parent(self._server)
         if self._rules is not None:
             landlock.restrict(self._rules)
         # The server keeps a handful of descriptors, all of low numbers.

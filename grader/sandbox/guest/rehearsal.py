@@ -7,7 +7,7 @@ would have to be copied first.
 import sys
 
 from . import wire
-from .child import Child
+from .child import Child, read_request
 from .surroundings import Surroundings
 
 _PROBES = """
@@ -44,12 +44,14 @@ class Toy:
 def rehearse(surroundings: Surroundings) -> None:
     has_numpy = "numpy" in sys.modules
     inputs = [[1, 2], [0.5, -2.0], *[wire.Array((2,), [1, 2]), wire.Array((2,), [0.5, -2.0])] * has_numpy]
-    child = Child(len, surroundings)
-    child.answer(wire.encode(wire.SETUP, {"probes": _PROBES, "names": ["Toy"], "ignored_imports": [], "data": {}}))
     files = [["toy.py", _NUMPY if has_numpy else _PLAIN, []]]
-    child.answer(wire.encode(wire.LOAD, {"files": files, "skip": [], "only_needed": False}))
+    requests = wire.encode(wire.SETUP, {"probes": _PROBES, "names": ["Toy"], "ignored_imports": [], "data": {}})
+    requests += wire.encode(wire.LOAD, {"files": files, "skip": [], "only_needed": False})
     for count in range(10):
-        child.answer(wire.jobs([wire.job("use", [{"values": values, "count": count} for values in inputs])]))
+        requests += wire.jobs([wire.job("use", [{"values": values, "count": count} for values in inputs])])
+    child = Child(len, surroundings)
+    for line in requests.splitlines():
+        child.answer(*read_request(line))
     child.program.forget()
     sys.meta_path.remove(child.program)
     surroundings.disk.clear()

@@ -1,6 +1,7 @@
 """The fork server. Its standard input is a socket for orders, and it ends when the host's end of that closes.
 
-FORK comes with the child's three pipes, END kills the child, and WAIT does so too and answers with how it ended.
+FORK comes with the child's three pipes; the child's first line gives its process id. PRIME comes with a socket for the
+copy's orders and one that holds its opening. END kills either, and WAIT does so too and answers with how it ended.
 A child is reaped only then, so its process id cannot pass to a stranger while the host still uses it.
 """
 
@@ -8,10 +9,9 @@ import _socket
 import gc
 import os
 import signal
-import struct
 from typing import NoReturn
 
-from . import FORK, WAIT, child, kernel, wire
+from . import END, FORK, WAIT, child, kernel, wire
 from .confine import BELL, PIPES, WRITING, Confinement
 from .prepare import prepare
 from .rehearsal import rehearse
@@ -38,40 +38,54 @@ def main(packages: list[str], package_folders: list[str], memory_mb: int, contai
     gc.freeze()
     control.send(wire.encode(wire.HELLO, {**facts, "protections": confinement.protections}))
     try:
-        _obey(control, confinement, surroundings)
+        _obey(control, confinement, surroundings, [])
     finally:
         os._exit(0)
 
 
-def _obey(control: _socket.socket, confinement: Confinement, surroundings: Surroundings) -> None:
+def _obey(
+    control: _socket.socket, confinement: Confinement, surroundings: Surroundings, opening: list[child.Request]
+) -> None:
+    server = os.getpid()
     children: dict[bytes, int] = {}
     while True:
         order, attached, _, _ = control.recvmsg(32, _socket.CMSG_SPACE(12))
         if not order:
             return
         letter, name = order[:1], order[1:]
-        if letter == FORK:
-            pipes = struct.unpack("3i", attached[0][2])
-            children[name] = _fork(pipes, confinement, surroundings)
-            for pipe in pipes:
-                os.close(pipe)
-        else:
+        if letter in (END, WAIT):
             os.kill(children[name], signal.SIGKILL)
             _, status = os.waitpid(children.pop(name), 0)
             if letter == WAIT:
                 control.send(wire.encode(WAIT, os.waitstatus_to_exitcode(status)))
-
-
-def _fork(pipes: tuple[int, ...], confinement: Confinement, surroundings: Surroundings) -> int:
-    """Start a confined child on these pipes. Its first line gives its process id."""
-    if pid := kernel.fork():
-        return pid
-    try:
+            continue
+        given = tuple(memoryview(attached[0][2]).cast("i"))
+        if pid := kernel.fork():
+            children[name] = pid
+            for descriptor in given:
+                os.close(descriptor)
+            continue
         try:
-            confinement.enter(pipes)
-        except (OSError, ValueError) as error:
-            os.write(WRITING, wire.FAULT + ascii(error).encode())
-            raise
-        child.serve(b"%b%d\n" % (wire.HELLO, os.getpid()), surroundings, *PIPES)
-    finally:
-        os._exit(1)
+            kernel.die_with_parent(server)
+            if letter == FORK:
+                _confine(given, confinement)
+                child.serve(b"%b%d\n" % (wire.HELLO, os.getpid()), surroundings, *PIPES, opening)
+            control.close()
+            _obey(_socket.socket(fileno=given[0]), confinement, surroundings, _read_opening(given[1]))
+        finally:
+            os._exit(1)
+
+
+def _confine(pipes: tuple[int, ...], confinement: Confinement) -> None:
+    try:
+        confinement.enter(pipes)
+    except (OSError, ValueError) as error:
+        os.write(WRITING, wire.FAULT + ascii(error).encode())
+        raise
+
+
+def _read_opening(descriptor: int) -> list[child.Request]:
+    with open(descriptor, "rb") as lines:
+        opening = list(map(child.read_request, lines))
+    gc.freeze()
+    return opening

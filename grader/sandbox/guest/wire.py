@@ -10,11 +10,14 @@ from collections.abc import Callable, Iterable
 from numbers import Integral, Number
 from typing import Any
 
-# What the host asks. Each but SETUP ends in a reply of the same letter, and JOB in one for each job.
-SETUP, PROVE, LOAD, TRUSTED_LOAD, JOB, OUTLINE, FIND, WATCH = (bytes([letter]) for letter in b"SPLTJOFW")
+# What the host says, and gets no reply to: here are the probes; here are the next jobs.
+SETUP, PLAN = b"S", b"N"
+# What it asks. Each ends in a reply of the same letter, and JOB in one for each job that was planned.
+PROVE, LOAD, TRUSTED_LOAD, JOB, OUTLINE, FIND, WATCH = (bytes([letter]) for letter in b"PLTJOFW")
 # What a child says besides: it is confined; it has reached a line; a statement failed, or was slow;
 # it has run out of memory and is leaving.
 HELLO, AT, FAULT, SLOW, SPENT = (bytes([letter]) for letter in b"H@!~M")
+RUN_PLAN = JOB + b"null\n"
 
 MAX_LINE_BYTES = 2 * 2**20
 MAX_ITEMS = 100_000
@@ -154,9 +157,13 @@ def job(probe: str, cases: list[dict[str, Any]]) -> bytes:
     return dump(freeze([probe, cases])).encode()
 
 
-def jobs(jobs: Iterable[bytes]) -> bytes:
+def plan(jobs: Iterable[bytes]) -> bytes:
     """One request for them all: a child reads them faster at one go."""
-    return b"%b[%b]\n" % (JOB, b",".join(jobs))
+    return b"%b[%b]\n" % (PLAN, b",".join(jobs))
+
+
+def jobs(jobs: Iterable[bytes]) -> bytes:
+    return plan(jobs) + RUN_PLAN
 
 
 def _thaw(tagged: dict[str, Any]) -> object:
