@@ -18,6 +18,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from grader.sandbox.native import PRIMED_AFTER
 from tests.corpus import PLAIN
 from tests.sandbox.rigs import CONFINING, NOBODY, RIGS, ROOT, Driver, ordinary_user
 
@@ -114,11 +115,13 @@ def tried_in(name):
             "ATTEMPTS": DENIED | ALLOWED,
         }
         before = snapshot(folder)
-        worked = set(driver.printed_by(f"globals().update({targets!r})\n{TRY_ALL}").splitlines())
+        # The last of these is in a child of the primed server.
+        turns = [driver.printed_by(f"globals().update({targets!r})\n{TRY_ALL}") for _ in range(PRIMED_AFTER)]
+        worked = set(turns[0].splitlines())
         if select.select([udp], [], [], 0)[0]:
             worked.add("send by UDP")
         traces = [snapshot(folder) != before, bool(select.select([tcp], [], [], 0)[0]), bystander.poll() is not None]
-        yield SimpleNamespace(driver=driver, worked=worked, traces=traces)
+        yield SimpleNamespace(driver=driver, worked=worked, turns=turns, traces=traces)
 
 
 @pytest.fixture(scope="module", params=CONFINING)
@@ -141,6 +144,10 @@ def test_learner_code_cannot(confined, attempt):
 @pytest.mark.parametrize("attempt", ALLOWED)
 def test_learner_code_can(confined, attempt):
     assert attempt in confined.worked
+
+
+def test_later_learners_of_a_class_meet_the_same_guards(confined):
+    assert confined.turns[-1] == confined.turns[0]
 
 
 def test_the_host_is_as_it_was(confined):
