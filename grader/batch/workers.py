@@ -28,8 +28,9 @@ from grader.render import render
 from grader.report import Report
 from grader.submission import Submission
 
-_QUEUED, _NAP_S = 8, 0.05
+_QUEUED, _NAP_S = 12, 0.05
 """With so many tasks in its pipe, a worker stays busy while the parent naps. Waking it for each costs more."""
+_BURST_S = 0.1
 
 
 class Task(NamedTuple):
@@ -162,16 +163,30 @@ def _serve(pipe: Connection, settings: Settings, core: int | None) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
         with Grader(settings.exercise, settings.sandbox) as grader:
-            while task := pipe.recv():
-                report = task.work
-                if isinstance(report, Submission):
-                    grader.prove()
-                    report = grader.grade(report, settings.seed)
-                pipe.send(complete(task, report, settings.folder))
+            while graded := _grade_burst(pipe, grader, settings.seed):
+                for record in [complete(task, report, settings.folder) for task, report in graded]:
+                    pipe.send(record)
     except (KeyboardInterrupt, EOFError, BrokenPipeError):
         pass
     except (GraderError, OSError) as error:
         pipe.send(error)
+
+
+def _grade_burst(pipe: Connection, grader: Grader, seed: int) -> list[tuple[Task, Report]]:
+    """A few at a time: saving after each one finds the processor's caches cold. Empty once the work is over.
+
+    A task that is being tried again ends its burst, so that it is not blamed for a death over the next.
+    """
+    graded, end = [], time.monotonic() + _BURST_S
+    while task := pipe.recv():
+        report = task.work
+        if isinstance(report, Submission):
+            grader.prove()
+            report = grader.grade(report, seed)
+        graded.append((task, report))
+        if task.retry or time.monotonic() > end or not pipe.poll():
+            break
+    return graded
 
 
 def _end_with_parent() -> None:

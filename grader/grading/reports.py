@@ -1,6 +1,8 @@
 """Put a report together."""
 
 from collections.abc import Iterable
+from functools import lru_cache
+from operator import attrgetter
 from typing import Any, Literal
 
 from grader import __version__
@@ -11,6 +13,8 @@ from grader.grading.loading import loading_results
 from grader.report import CheckResult, GradedFile, GroupResult, Report
 from grader.sandbox import Facts
 from grader.submission import Submission
+
+_POINTS = attrgetter("points", "max_points")
 
 
 def ungraded(
@@ -50,6 +54,13 @@ def scored(
     )
 
 
+@lru_cache(512)
+def _group(id: str, title: str, *checks: tuple[float, float]) -> GroupResult:
+    """Given each check's points and most points."""
+    points, most = (round(sum(check[at] for check in checks), 6) for at in (0, 1))
+    return GroupResult(id=id, title=title, points=points, max_points=most)
+
+
 def _common(exercise: Exercise, submission: Submission | None, checks: Iterable[CheckResult]) -> dict[str, Any]:
     titles = {LOADING: "Loading", **exercise.manifest.groups}
     groups: dict[str, list[CheckResult]] = {group: [] for group in titles}
@@ -64,14 +75,6 @@ def _common(exercise: Exercise, submission: Submission | None, checks: Iterable[
         "notes": (*(submission.notes if submission else ()), *exercise.notes),
         "max_score": exercise.max_score,
         "pass_mark": exercise.pass_mark,
-        "groups": [
-            GroupResult(
-                id=group,
-                title=titles[group],
-                points=round(sum([check.points for check in members]), 6),
-                max_points=round(sum([check.max_points for check in members]), 6),
-            )
-            for group, members in groups.items()
-        ],
+        "groups": [_group(group, titles[group], *map(_POINTS, members)) for group, members in groups.items()],
         "checks": [check for members in groups.values() for check in members],
     }

@@ -13,7 +13,7 @@ from markupsafe import Markup, escape
 
 from grader.render import plot, words
 from grader.render.templating import environment, stylesheet
-from grader.report import CheckResult, Figure, Finding, GradedFile, Report
+from grader.report import CheckResult, Figure, Finding, GradedFile, GroupResult, Report
 
 _CONTEXT_LINES = 3
 
@@ -32,9 +32,9 @@ def render(report: Report) -> str:
 
 def fragment(report: Report) -> Markup:
     """The feedback alone, for a page that has its own `<h1>` and includes base.css."""
-    rows: dict[str, list[str]] = {}
+    checks: dict[str, list[CheckResult]] = {}
     for check in report.checks:
-        rows.setdefault(check.group, []).append(_check(check))
+        checks.setdefault(check.group, []).append(check)
     return _macro("feedback.html", "feedback")(
         report,
         verdict=words.verdict(report),
@@ -42,7 +42,7 @@ def fragment(report: Report) -> Markup:
         listing=lambda file: _listing(report, file),
         broken=lambda ids: [check for check in report.checks if check.id in ids],
         figures=Markup("".join(_figure(figure.model_dump_json()) for figure in report.figures)),
-        rows={group: Markup("".join(items)) for group, items in rows.items()},
+        groups=Markup("".join(_group(group, *checks.get(group.id, ())) for group in report.groups)),
     )
 
 
@@ -58,6 +58,11 @@ def _figure(dumped: str) -> Markup:
     """Keyed by JSON, which is several times quicker to make than nested models are to hash and compare."""
     figure = Figure.model_validate_json(dumped)
     return _macro("figure.html", "draw")(figure, plot.lay_out(figure))
+
+
+@lru_cache(maxsize=512)
+def _group(group: GroupResult, *checks: CheckResult) -> Markup:
+    return _macro("feedback.html", "group")(group, Markup("".join(map(_check, checks))))
 
 
 @lru_cache(maxsize=1024)

@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from grader import Grader
+from grader.batch import workers
 from grader.cli import main
 from grader.errors import SandboxError
 from grader.grading.reports import ungraded
@@ -47,6 +48,16 @@ def test_a_grader_error_is_no_score_erases_none_and_is_tried_again(tmp_path, mon
     assert (tmp_path / "out/reports/rvale.json").read_bytes() == report
     result = run(tmp_path)
     assert result.exit_code == 0 and "2 done now, 1 unchanged" in result.output
+
+
+def test_a_worker_that_dies_is_held_against_none_of_those_graded_with_the_culprit(tmp_path, monkeypatch):
+    texts = {f"s{number:02}": PLAIN + "# fails" * (number % 5 == 2) for number in range(16)}
+    write(tmp_path / "class", {f"{id}.py": text for id, text in texts.items()})
+    real = Grader.grade
+    monkeypatch.setattr(Grader, "grade", lambda *given: (dies if "# fails" in given[1].files[0].text else real)(*given))
+    monkeypatch.setattr(workers, "_BURST_S", 60)
+    assert run(tmp_path, "--jobs", "1").exit_code == 3
+    assert scores(tmp_path / "out") == {id: None if "# fails" in text else 100 for id, text in texts.items()}
 
 
 def test_without_a_sandbox_the_run_stops(tmp_path, monkeypatch):
