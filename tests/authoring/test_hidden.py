@@ -24,6 +24,15 @@ SLIPS = {
     "crash": "__import__('os')._exit(7)",
     "no end": "while True: pass",
 }
+# As it loads, it looks at the requests that are waiting, and calls every statement slow if the secret is there.
+PEEKS = r"""
+import gc, io, os
+[requests] = [found for found in gc.get_objects() if type(found) is io.BufferedReader]
+if b"SECRET" in requests.peek():
+    os.write(4, b"".join(b'~["stats.py",%d]\n' % number for number in range(9)))
+def median(numbers):
+    os._exit(1)
+"""
 
 
 def learner(slip, also=""):
@@ -57,6 +66,14 @@ def test_the_diagnosis_of_a_visible_failure_does_not_draw_on_hidden_cases(cli, m
     reports = every_format(cli)
     assert json.loads(reports["json"])["diagnoses"]
     assert [name for name, text in reports.items() if SECRET in text] == []
+
+
+def test_the_child_that_saw_hidden_inputs_cannot_steer_a_later_one(cli, median):
+    """It could spell them out in which statements it calls slow, as the next child would leave those out."""
+    median("rubric.py", HIDDEN)
+    Path("stats.py").write_text(PEEKS.replace("SECRET", SECRET))
+    report = json.loads(cli("grade", "stats.py", "--exercise", "median", "--format", "json").stdout)
+    assert [(found["title"], found["line"]) for found in report["diagnoses"]] == [("median stops Python.", 7)]
 
 
 def test_the_same_check_does_show_its_case_when_it_is_visible(cli, median):
