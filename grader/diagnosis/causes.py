@@ -77,7 +77,7 @@ class Inquiry:
     def _loading(self, run: Run, missing: list[str]) -> list[tuple[Fault, Cause]]:
         """Adds the causes that took definitions away. Returns the failed demos, which took nothing."""
         demos = []
-        unexplained = list(missing)
+        wanted, unexplained = self._exercise.manifest.names, list(missing)
         for fault in run.faults.values():
             cause = beginners.of_fault(self._exercise, fault)
             words = set(re.findall(r"\w+", self._outline.text_at(Place(fault.file, fault.line)) or ""))
@@ -92,11 +92,11 @@ class Inquiry:
             broken = (
                 self._raising(rf"(name|'\w+' has no attribute) '({'|'.join(map(re.escape, lost))})'") if lost else []
             )
-            if run.kinds is None or (
-                len(unexplained) == len(self._exercise.manifest.names) > 0 and lost >= set(unexplained)
-            ):
-                broken = list(self._open)
-            if cause.mistake == "syntax_error" and not self._exercise.manifest.names and self._open == self._verdicts:
+            if wanted:
+                took_all = len(unexplained) == len(wanted) and lost >= set(unexplained)
+            else:
+                took_all = cause.mistake == "syntax_error" and self._open == self._verdicts
+            if run.kinds is None or took_all:
                 broken = list(self._open)
             if broken or not lost.isdisjoint(unexplained):
                 cause.checks += [LOADS] * (not self._causes) + [DEFINES] * (unexplained == missing != [])
@@ -105,7 +105,6 @@ class Inquiry:
                 self._fold(cause, broken)
             else:
                 demos.append((fault, cause))
-        wanted = self._exercise.manifest.names
         absent = [
             beginners.of_missing_name(name, (run.kinds or {}).get(name), wanted, self._outline) for name in unexplained
         ]
