@@ -20,6 +20,7 @@ Role = Literal["learner", "assistant", "instructor"]
 Kind = Literal["link", "session", "api"]
 LIFETIME_DAYS: dict[Kind, int] = {"link": 14, "session": 120, "api": 365}
 MAX_API_TOKENS = 20
+IS_LEARNER = sa.and_(people.c.role == "learner", people.c.active)
 
 
 class Person(NamedTuple):
@@ -47,13 +48,18 @@ def find(db: sa.Connection, person_id: int) -> Person:
     raise NotFound("person")
 
 
-def everyone(db: sa.Connection) -> list[Person]:
-    rows = db.execute(sa.select(people)).all()
+def everyone(db: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Person]:
+    """By name."""
+    rows = db.execute(sa.select(people).where(*conditions)).all()
     return sorted(map(Person._make, rows), key=lambda person: (person.name.casefold(), person.login))
 
 
 def learners(db: sa.Connection) -> list[Person]:
-    return [person for person in everyone(db) if person.active and not person.is_staff]
+    return everyone(db, IS_LEARNER)
+
+
+def learner_ids(db: sa.Connection) -> set[int]:
+    return set(db.scalars(sa.select(people.c.id).where(IS_LEARNER)).all())
 
 
 def change(db: sa.Connection, person_id: int, **values: object) -> None:

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import cache
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 from pydantic_core import from_json
@@ -12,13 +14,17 @@ from grader.batch.gradebook import Filled, Grade, fill
 from grader.batch.summary import Summary
 from grader.batch.table import write_table
 from grader.render.words import number
-from grader.service import accounts, grades
+from grader.service import grades
 from grader.service.accounts import Person
 from grader.service.assignments import Assignment
 from grader.service.database import Database
 from grader.service.policy import Standing
 from grader.service.tables import assignments, exported, results, submissions
 
+_HEADER = (
+    *("id", "name", "email", "status", "score", "max_score", "raw_score", "submitted_at", "days_late"),
+    *("late_penalty_percent", "attempts", "override_reason", "main_mistake", "pending"),
+)
 _NOTHING = Summary(status="rejected", score=None, message="", groups={}, failed=[], mistakes=[])
 _SUMMARIES = (
     sa.select(submissions.c.id, results.c.summary)
@@ -34,15 +40,11 @@ class Line(NamedTuple):
     """Of the attempt that counts."""
 
 
-def standings(db: sa.Connection, assignment: Assignment) -> list[tuple[Person, Standing]]:
-    """One for each learner, by name."""
-    found = grades.of_class(db, assignment)
-    return [(person, found[person.id]) for person in accounts.learners(db)]
-
-
 def lines(db: sa.Connection, pairs: Sequence[tuple[Person, Standing]]) -> list[Line]:
     ids = [standing.counted.id for _, standing in pairs if standing.counted]
-    summaries = {submission: from_json(text) for submission, text in db.execute(_SUMMARIES, {"ids": ids}).all()}
+    rows = db.execute(_SUMMARIES, {"ids": ids}).all()
+    parse = cache(from_json)  # much of a class has the same summary
+    summaries = {submission: parse(text) for submission, text in rows}
     return [
         Line(person, standing, summaries[standing.counted.id] if standing.counted else _NOTHING)
         for person, standing in pairs
@@ -50,26 +52,9 @@ def lines(db: sa.Connection, pairs: Sequence[tuple[Person, Standing]]) -> list[L
 
 
 def export(db: sa.Connection, assignment: Assignment) -> bytes:
-    rows: list[Sequence[str]] = [
-        (
-            *("id", "name", "email", "status", "score", "max_score", "raw_score", "submitted_at", "days_late"),
-            *("late_penalty_percent", "attempts", "override_reason", "main_mistake", "pending"),
-        )
-    ]
-    for person, standing, summary in lines(db, standings(db, assignment)):
-        rules, counted = standing.rules, standing.counted
-        at = counted and datetime.fromtimestamp(counted.received_at, assignment.zone).isoformat(timespec="seconds")
-        cells = (
-            *(person.login, person.name, person.email, standing.status, standing.grade, rules.max_score),
-            *(counted and rules.points(counted), at, counted and standing.days_late),
-            counted and rules.penalty_percent(counted.received_at),
-            standing.attempts_used,
-            standing.override and standing.override.reason,
-            next(iter(summary["mistakes"]), ""),
-            " ".join(sorted(standing.pending)),
-        )
-        rows.append([number(cell) if isinstance(cell, int | float) else str(cell or "") for cell in cells])
-    return write_table(rows)
+    return write_table(
+        [_HEADER, *(_cells(line, assignment.zone) for line in lines(db, grades.of_class(db, assignment)))]
+    )
 
 
 def fill_in(
@@ -80,7 +65,7 @@ def fill_in(
     with database.read() as db:
         marks = [
             Grade(person.login, standing.grade, person.name, (person.email,) if person.email else ())
-            for person, standing in standings(db, assignment)
+            for person, standing in grades.of_class(db, assignment)
         ]
     with database.write() as db:
         db.execute(sa.select(assignments).filter_by(id=assignment.id).with_for_update(key_share=True))
@@ -88,3 +73,28 @@ def fill_in(
         filled = fill(book, marks, assignment.rules.max_score, earlier)
         db.execute(sa.insert(exported), {"assignment_id": assignment.id, "written": filled.written})
     return filled
+
+
+def _cells(line: Line, zone: ZoneInfo) -> tuple[str, ...]:
+    person, standing, summary = line
+    rules = standing.rules
+    attempt = ("", "", "", "")
+    if counted := standing.counted:
+        attempt = (
+            _score(rules.points(counted)),
+            datetime.fromtimestamp(counted.received_at, zone).isoformat(timespec="seconds"),
+            str(standing.days_late),
+            number(rules.penalty_percent(counted.received_at)),
+        )
+    return (
+        *(person.login, person.name, person.email, standing.status, _score(standing.grade), number(rules.max_score)),
+        *attempt,
+        str(standing.attempts_used),
+        standing.override.reason if standing.override else "",
+        next(iter(summary["mistakes"]), ""),
+        " ".join(sorted(standing.pending)),
+    )
+
+
+def _score(points: float | None) -> str:
+    return "" if points is None else number(points)

@@ -13,6 +13,8 @@ class Attempt(NamedTuple):
     status: str
     score: float | None
     max_score: float | None
+    stands_for: int = 1
+    """Itself, and any attempts that it beat and that were therefore not read."""
 
 
 class Override(NamedTuple):
@@ -69,7 +71,7 @@ class Standing(NamedTuple):
     @property
     def attempts_used(self) -> int:
         """Neither a rejected upload nor a grader error uses one."""
-        return sum(attempt.status in ("queued", "graded") for attempt in self.attempts)
+        return sum(attempt.stands_for for attempt in self.attempts if attempt.status in ("queued", "graded"))
 
     @property
     def attempts_left(self) -> int | None:
@@ -90,6 +92,7 @@ class Standing(NamedTuple):
 
 
 def standing(rules: Rules, attempts: Sequence[Attempt], override: Override | None = None) -> Standing:
+    """`grades._contenders` makes the same choice in SQL, among the attempts that are on time."""
     counted, grade = None, None
     unscored = []
     latest = rules.counts == "latest"
@@ -98,21 +101,22 @@ def standing(rules: Rules, attempts: Sequence[Attempt], override: Override | Non
         points = rules.points(attempt, penalty)
         if points is None:
             if attempt.status != "rejected":
-                unscored.append((attempt, penalty))
+                unscored.append(attempt)
             continue
         # Work too late to earn anything is practice: it displaces no earlier attempt.
         if grade is None or (penalty < 100 and (latest or points >= grade)):
             counted, grade = attempt, points
-
-    def could_count(attempt: Attempt, penalty: float) -> bool:
-        if counted is None or grade is None:
-            return True
-        if latest:
-            displaced = attempt.received_at < counted.received_at and rules.penalty_percent(counted.received_at) < 100
-            return penalty < 100 and not displaced
-        return rules.max_score * (100 - penalty) / 100 > grade
-
     if override:
         grade, unscored = rules.points(override), []
-    pending = frozenset(attempt.status for attempt, penalty in unscored if could_count(attempt, penalty))
+    pending = frozenset([attempt.status for attempt in unscored if _could_count(rules, attempt, counted, grade)])
     return Standing(rules, attempts, counted, override, None if grade is None else round(grade, 2), pending)
+
+
+def _could_count(rules: Rules, attempt: Attempt, counted: Attempt | None, grade: float | None) -> bool:
+    if counted is None or grade is None:
+        return True
+    penalty = rules.penalty_percent(attempt.received_at)
+    if rules.counts == "latest":
+        displaced = attempt.received_at < counted.received_at and rules.penalty_percent(counted.received_at) < 100
+        return penalty < 100 and not displaced
+    return rules.max_score * (100 - penalty) / 100 > grade

@@ -119,11 +119,11 @@ def plan(db: sa.Connection, assignment: Assignment, regrade: Row, never_lower: b
         )
     )
     fresh = {row.id: row for row in db.execute(differing).all()}
-    standings = grades.of_class(db, assignment)
-    learners = {person.id for person in accounts.learners(db)}
+    affected = sorted({row.person_id for row in fresh.values()})
+    learners = accounts.learner_ids(db)
     changes, kept, failed = [], set(), 0
-    for person_id in sorted({row.person_id for row in fresh.values()}):
-        rules, attempts, _, override, *_ = standings[person_id]
+    for person_id, current in zip(affected, grades.of_people(db, assignment, affected), strict=True):
+        rules, attempts, override = current.rules, current.attempts, current.override
         regraded: list[Attempt] = []
         for attempt in attempts:
             row = fresh.get(attempt.id)
@@ -133,7 +133,7 @@ def plan(db: sa.Connection, assignment: Assignment, regrade: Row, never_lower: b
             elif row:
                 attempt = attempt._replace(status=row.status, score=row.score, max_score=row.max_score)
             regraded.append(attempt)
-        before = standing(rules, attempts) if override else standings[person_id]
+        before = standing(rules, attempts) if override else current
         after = standing(rules, regraded)
         fell = (after.grade or 0) < (before.grade or 0)
         if never_lower:

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Form, Response, UploadFile
 from grader.batch.gradebook import Filled
 from grader.batch.overview import Member, overview
 from grader.grading.reports import ungraded
-from grader.service import gradebook, regrades
+from grader.service import gradebook, grades, regrades
 from grader.service.accounts import Person
 from grader.service.assignments import Line
 from grader.service.policy import Standing
@@ -32,7 +32,7 @@ _FILTERS: dict[str, tuple[str, Callable[[Standing], bool]]] = {
 def show_class(visit: Staff, assignment_id: str) -> Response:
     with visit.course.database.read() as db:
         assignment = visit.assignment(db, assignment_id)
-        standings = gradebook.standings(db, assignment)
+        standings = grades.of_class(db, assignment)
         members = [
             Member(person.name, f"/assignments/{assignment.id}/learners/{person.id}", standing.grade, summary)
             for person, standing, summary in gradebook.lines(db, standings)
@@ -58,7 +58,7 @@ def list_learners(
 ) -> Response:
     with visit.course.database.read() as db:
         assignment = visit.assignment(db, assignment_id)
-        standings = gradebook.standings(db, assignment)
+        standings = grades.of_class(db, assignment)
         found = [
             (person, standing)
             for person, standing in standings
@@ -101,7 +101,7 @@ def fill_gradebook(
 def _gradebook_page(visit: Visit, assignment_id: str, filled: Filled | None = None) -> Response:
     with visit.course.database.read() as db:
         assignment = visit.assignment(db, assignment_id)
-        filters = _counted(gradebook.standings(db, assignment))
+        filters = _counted(grades.of_class(db, assignment))
     encoded = filled and b64encode(filled.data).decode()
     return page("gradebook.html", visit, assignment=assignment, filters=filters, filled=filled, encoded=encoded)
 

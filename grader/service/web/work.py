@@ -26,7 +26,7 @@ def home(visit: Anyone) -> Response:
         listed = assignments.listed(visit.course, db)
         if visit.person.is_staff:
             counts = [(assignment, grades.handed_in(db, assignment)) for assignment in listed]
-            return page("course.html", visit, rows=counts, learners=len(accounts.learners(db)))
+            return page("course.html", visit, rows=counts, learners=len(accounts.learner_ids(db)))
         rows = [(assignment, grades.of_person(db, assignment, visit.person.id)) for assignment in listed]
     return page("home.html", visit, rows=rows)
 
