@@ -1,12 +1,12 @@
-"""Times the service over HTTP, on SQLite with default settings: python -m benchmarks.service [idle|rush|pages].
+"""Times the service over HTTP, on SQLite with default settings.
 
 The load comes from this process, on the same cores. Uploads are the test corpus's right and wrong files.
 """
 
+import argparse
 import itertools
 import random
 import statistics
-import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -126,5 +126,11 @@ def multiply(server, assignment, learners, stored):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("idle", "rush", "pages"):
-        {"idle": idle, "rush": rush, "pages": pages}[part]()
+    parts = {"idle": idle, "rush": rush, "pages": pages}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}; by default all")
+    chosen = parser.parse_args().parts or list(parts)
+    if unknown := [name for name in chosen if name not in parts]:
+        parser.error(f"there is no part {unknown[0]!r}")
+    for name in chosen:
+        parts[name]()
