@@ -115,7 +115,7 @@ def plan(db: sa.Connection, assignment: Assignment, regrade: Row, never_lower: b
         .where(
             (results.c.status == "grader_error")
             | results.c.score.is_distinct_from(_work.c.score)
-            | (results.c.max_score != _work.c.max_score)
+            | ((results.c.max_score != _work.c.max_score) & results.c.score.is_not(None))
         )
     )
     fresh = {row.id: row for row in db.execute(differing).all()}

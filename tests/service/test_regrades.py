@@ -5,7 +5,6 @@ import re
 import pytest
 
 from grader.grading.reports import ungraded
-from grader.report import Report
 from grader.service import accounts, assignments, grades, regrades, submissions
 from grader.service.assignments import NewAssignment
 from grader.service.database import Database, locate
@@ -16,6 +15,30 @@ from tests.service.samples import DOUBLES, DOUBLES_THE_SIZE, gradebook, write_ex
 
 def words(page):
     return " ".join(re.sub(r"<.*?>", " ", page.text).split())
+
+
+@pytest.fixture
+def course(tmp_path, monkeypatch):
+    monkeypatch.delenv("GRADER_DATABASE_URL", raising=False)
+    return open_course(Database(locate(tmp_path, create=True)), [], "")
+
+
+def regraded(course, before, after, counts="best"):
+    """An assignment, its one learner, and a regrade that is ready. Each attempt has a report from both lists."""
+    with course.database.write() as db:
+        learner = accounts.add(db, "1", "Ria")
+        assignments.create(course, db, NewAssignment(id="a", title="A", exercise="perceptron", counts=counts))
+        assignment = assignments.find(course, db, "a")
+    for at, report in enumerate(before):
+        submission = submissions.accept(course, assignment, learner, "nn.py", b"", at)
+        with course.database.write() as db:
+            submissions.finish(db, submission, report)
+    with course.database.write() as db:
+        regrade = regrades.start(course, db, assignment, learner)
+        for report in after:
+            regrades.record(db, regrade, regrades.next_submission(db, regrade), report)
+        assert regrades.next_submission(db, regrade) is None
+        return assignment, learner, regrades.find(db, regrade)
 
 
 def test_a_regrade_is_previewed_then_applied_and_keeps_overrides_and_history(database_url, tmp_path):
@@ -80,31 +103,27 @@ def test_a_regrade_is_previewed_then_applied_and_keeps_overrides_and_history(dat
         ("latest", [90, None], [95, 92], True, 92),
     ],
 )
-def test_applying_gives_the_grade_that_the_preview_showed(
-    tmp_path, monkeypatch, counts, before, after, never_lower, grade
-):
+def test_applying_gives_the_grade_that_the_preview_showed(course, counts, before, after, never_lower, grade):
     """None stands for a grader error."""
-    monkeypatch.delenv("GRADER_DATABASE_URL", raising=False)
-    course = open_course(Database(locate(tmp_path, create=True)), [], "")
+    failed = ungraded(course.exercises["perceptron"], "grader_error", "")
 
     def report(score):
-        failed = ungraded(course.exercises["perceptron"], "grader_error", "")
-        return failed if score is None else Report.model_copy(failed, update={"status": "graded", "score": score})
+        return failed if score is None else failed.model_copy(update={"status": "graded", "score": score})
 
+    assignment, learner, regrade = regraded(course, map(report, before), map(report, after), counts)
     with course.database.write() as db:
-        learner = accounts.add(db, "1", "Ria")
-        assignments.create(course, db, NewAssignment(id="a", title="A", exercise="perceptron", counts=counts))
-        assignment = assignments.find(course, db, "a")
-    ids = [submissions.accept(course, assignment, learner, "nn.py", b"", at) for at in range(len(before))]
-    with course.database.write() as db:
-        for submission, score in zip(ids, before, strict=True):
-            submissions.finish(db, submission, report(score))
-        regrade = regrades.start(course, db, assignment, learner)
-        for score in after:
-            regrades.record(db, regrade, regrades.next_submission(db, regrade), report(score))
-        assert regrades.next_submission(db, regrade) is None
         earlier = grades.of_person(db, assignment, learner.id).grade
-        changes = regrades.plan(db, assignment, regrades.find(db, regrade), never_lower).changes
+        changes = regrades.plan(db, assignment, regrade, never_lower).changes
         assert next((change.after for change in changes if not change.spared), earlier) == grade
-        regrades.apply(db, assignment, regrade, never_lower)
+        regrades.apply(db, assignment, regrade.id, never_lower)
         assert grades.of_person(db, assignment, learner.id).grade == grade
+
+
+@pytest.mark.parametrize("before", ["rejected", "grader_error"])
+def test_a_file_with_nothing_to_grade_is_settled_even_if_the_total_has_changed(course, before):
+    old, new = (ungraded(course.exercises["perceptron"], status, "") for status in (before, "rejected"))
+    assignment, learner, regrade = regraded(course, [old.model_copy(update={"max_score": 50})], [new])
+    with course.database.write() as db:
+        assert regrades.plan(db, assignment, regrade, never_lower=True).failed == 0
+        regrades.apply(db, assignment, regrade.id, never_lower=True)
+        assert grades.of_person(db, assignment, learner.id).status == "rejected"
