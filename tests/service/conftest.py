@@ -30,3 +30,9 @@ def database(database_url, tmp_path, monkeypatch):
     opened.migrate()
     yield opened
     opened.close()
+
+
+@pytest.fixture
+def db(database):
+    with database.write() as connection:
+        yield connection

@@ -20,12 +20,6 @@ OUTCOMES = [
 
 
 @pytest.fixture
-def db(database):
-    with database.write() as connection:
-        yield connection
-
-
-@pytest.fixture
 def assignment(db, grader):
     """Of 200 learners, with ties in score and in time, changed totals, extensions, overrides and other work."""
     chance = random.Random(1)

@@ -1,6 +1,8 @@
 import io
+import os
 import re
 import zipfile
+import zoneinfo
 from base64 import b64decode
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
@@ -156,7 +158,7 @@ def test_peoples_text_stays_text(server):
         ({"exercise": "../perceptron"}, "not installed"),
         ({"timezone": "Mars/Olympus"}, "Timezone"),
         ({"timezone": "Europe"}, "Timezone"),
-        ({"deadline": "0027-01-01T00:00"}, "four digits"),
+        ({"deadline": "0027-01-01T00:00"}, "Deadline: the year must have four digits"),
         ({"late_percent_per_day": "nan"}, "Late percent"),
         ({"max_attempts": 0}, "Max attempts"),
     ],
@@ -167,9 +169,21 @@ def test_bad_terms_are_refused_by_name(server, terms, cause):
     assert response.status_code == 422 and cause in response.json()["detail"]
 
 
+def test_the_settings_offer_the_assignments_own_zone_even_if_it_is_not_listed(tmp_path, monkeypatch):
+    """Or the browser would choose the first zone, and saving a new title would move the deadline."""
+    zones = next(filter(os.path.isdir, zoneinfo.TZPATH))
+    (tmp_path / "posix").symlink_to(zones)  # Python loads the zones in here, and does not list them
+    monkeypatch.setenv("PYTHONTZPATH", f"{zones}{os.pathsep}{tmp_path}")
+    with Server(tmp_path / "data", "--workers", 0).start() as server:
+        page = server.instructor.get(f"/assignments/{server.assignment(timezone='posix/Asia/Tokyo')}/settings")
+    assert 'value="posix/Asia/Tokyo" selected' in page.text
+
+
 def test_bad_requests_get_a_clear_refusal(server):
     learner, assignment = server.person(), server.assignment()
     assert "File" in learner.post(f"/api/assignments/{assignment}/submissions", data={"file": "x"}).json()["detail"]
+    garbled = server.instructor.post("/api/assignments", content="{", headers={"Content-Type": "application/json"})
+    assert garbled.json()["detail"] == "Body: JSON decode error."
     assert learner.upload("nowhere%00", RIGHT).status_code == 404
     assert learner.get(f"/api/submissions/{10**30}").status_code == 422
     override = f"/assignments/{assignment}/learners/{learner.id}/override"

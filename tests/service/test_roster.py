@@ -43,12 +43,6 @@ def test_a_bad_roster_is_refused_with_its_cause(text, cause):
         roster.read(text.encode())
 
 
-@pytest.fixture
-def db(database):
-    with database.write() as connection:
-        yield connection
-
-
 def test_importing_again_removes_no_one_and_leaves_the_staff(db):
     assistant = accounts.add(db, "ta", "Tam", role="assistant")
     roster.merge(db, roster.read(b"id,name,email\n1,Ria,r@example.edu\n2,Sam,\n"))

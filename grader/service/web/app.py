@@ -1,6 +1,7 @@
 """The application: its routes, and what holds for every response."""
 
 import logging
+from collections.abc import Sequence
 from importlib.resources import files
 
 from fastapi import FastAPI, Request
@@ -76,8 +77,7 @@ def _add_assets(app: FastAPI) -> None:
 
 def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
-        problems = [(str(each["loc"][-1]).replace("_", " "), each["msg"]) for each in error.errors()]
-        error = Refused(" ".join(f"{field.capitalize()}: {problem}." for field, problem in problems))
+        error = Refused(" ".join(_sentence(each["loc"], each["msg"]) for each in error.errors()))
     elif isinstance(error, HTTPException):
         error = Refused(error.detail, error.status_code)
     elif isinstance(error, Rejected):
@@ -95,6 +95,11 @@ def _explain(request: Request, error: Exception) -> Response:
         response = page("problem.html", getattr(request.state, "visit", None), error.status, message=message)
     response.headers.update(error.headers | ({"WWW-Authenticate": "Bearer"} if error.status == 401 else {}))
     return response
+
+
+def _sentence(location: Sequence[str | int], problem: str) -> str:
+    field = [part for part in location if isinstance(part, str)][-1]  # a number is an offset in garbled JSON
+    return f"{field.replace('_', ' ').capitalize()}: {problem.removeprefix('Value error, ')}."
 
 
 class _Guard:

@@ -16,7 +16,7 @@ router = APIRouter()
 
 @router.get("/new-assignment")
 def offer_new_assignment(visit: Instructor) -> Response:
-    return page("settings.html", visit, assignment=None, zones=_zones())
+    return page("settings.html", visit, assignment=None, zones=_zones("UTC"))
 
 
 @router.post("/new-assignment")
@@ -29,7 +29,8 @@ def create_assignment(visit: Instructor, new: Annotated[NewAssignment, Form()]) 
 @router.get("/assignments/{assignment_id}/settings")
 def show_settings(visit: Instructor, assignment_id: str) -> Response:
     with visit.course.database.read() as db:
-        return page("settings.html", visit, assignment=visit.assignment(db, assignment_id), zones=_zones())
+        assignment = visit.assignment(db, assignment_id)
+    return page("settings.html", visit, assignment=assignment, zones=_zones(assignment.zone.key))
 
 
 @router.post("/assignments/{assignment_id}/settings")
@@ -80,5 +81,6 @@ def _override(visit: Visit, assignment_id: str, person_id: int, score: float | N
 
 
 @cache
-def _zones() -> list[tuple[str, str]]:
-    return [(zone, zone.replace("_", " ")) for zone in sorted(available_timezones() - {"localtime"})]
+def _zones(chosen: str) -> list[tuple[str, str]]:
+    """The API takes some zones that Python does not list. A form without the chosen one would send another."""
+    return [(zone, zone.replace("_", " ")) for zone in sorted((available_timezones() - {"localtime"}) | {chosen})]
