@@ -151,8 +151,12 @@ def revoke(db: sa.Connection, person_id: int, token_id: int | None = None) -> No
         raise NotFound("token")
 
 
-def link(url: str, secret: str) -> str:
-    return f"{url}/signin/{secret}"
+def issue_link(db: sa.Connection, person_id: int, url: str) -> str:
+    return issue_links(db, [person_id], url)[0]
+
+
+def issue_links(db: sa.Connection, person_ids: Sequence[int], url: str) -> list[str]:
+    return [f"{url}/signin/{secret}" for secret in issue_each(db, person_ids, "link")]
 
 
 def _check_unused(db: sa.Connection, login: str, owner_id: int | None = None) -> None:

@@ -14,7 +14,7 @@ from grader.service.accounts import Person
 from grader.service.course import Course
 from grader.service.errors import NotFound, Refused
 from grader.service.policy import Rules
-from grader.service.tables import Row, assignments, exported, extensions, overrides, regrades, submissions
+from grader.service.tables import Row, assignments, exported, extensions, overrides, submissions
 
 ID_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$"
 
@@ -26,8 +26,8 @@ def _in_range(moment: datetime | None) -> datetime | None:
 
 
 Blank = BeforeValidator(lambda value: None if value == "" else value)
-Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200), AfterValidator(printable)]
-Filled = Annotated[
+Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200), AfterValidator(printable)]
+RequiredText = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200), AfterValidator(printable)
 ]
 Deadline = Annotated[datetime | None, Blank, AfterValidator(_in_range)]
@@ -36,7 +36,7 @@ Deadline = Annotated[datetime | None, Blank, AfterValidator(_in_range)]
 class Terms(BaseModel):
     """What an instructor may change at any time."""
 
-    title: Filled
+    title: RequiredText
     timezone: ZoneInfo = Field(default=ZoneInfo("UTC"), description="Pages show times in this zone.")
     deadline: Deadline = Field(default=None, description="In `timezone`, unless it has an offset.")
     late_percent_per_day: Annotated[float, Field(ge=0, le=100)] = 0
@@ -88,7 +88,7 @@ def remove(db: sa.Connection, assignment: Assignment) -> None:
     for table in (submissions, overrides):
         if db.scalar(sa.select(table.c.id).where(table.c.assignment_id == assignment.id).limit(1)):
             raise Refused("An assignment that holds work or grades cannot be deleted.", 409)
-    for table in (extensions, exported, regrades):
+    for table in (extensions, exported):
         db.execute(sa.delete(table).where(table.c.assignment_id == assignment.id))
     db.execute(sa.delete(assignments).where(assignments.c.id == assignment.id))
 
@@ -100,6 +100,11 @@ def find(course: Course, db: sa.Connection, assignment_id: str) -> Assignment:
     if assignment_id.isprintable() and (row := db.execute(_BY_ID, {"id": assignment_id}).first()):
         return _read(course, row)
     raise NotFound("assignment")
+
+
+def lock(db: sa.Connection, assignment: Assignment) -> None:
+    """Until the transaction ends, others who ask for this wait. Uploads do not."""
+    db.execute(_BY_ID.with_for_update(key_share=True), {"id": assignment.id})
 
 
 def listed(course: Course, db: sa.Connection) -> list[Assignment]:
@@ -117,10 +122,6 @@ def extend(
     db.execute(sa.delete(extensions).filter_by(**key))
     if until or extra_attempts:
         db.execute(sa.insert(extensions), {**key, "deadline": until, "extra_attempts": extra_attempts})
-
-
-def extension_of(db: sa.Connection, assignment: Assignment, person: Person) -> Row | None:
-    return db.execute(sa.select(extensions).filter_by(assignment_id=assignment.id, person_id=person.id)).first()
 
 
 def override(

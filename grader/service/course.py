@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from grader import __version__
 from grader.errors import ExerciseError
 from grader.exercise import Exercise, builtin_names, load_exercise
 from grader.service.database import Database
@@ -28,6 +29,4 @@ def install(folders: Sequence[str]) -> dict[str, Exercise]:
 
 def edition(exercises: dict[str, Exercise]) -> dict[str, str]:
     """What two processes must agree on for a file to get the same score from both."""
-    from grader import __version__
-
     return {"grader itself": __version__} | {name: exercise.sha256 for name, exercise in exercises.items()}

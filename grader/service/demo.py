@@ -38,7 +38,7 @@ def set_up(course: Course, data: Path) -> list[tuple[str, str]]:
             instructor, *learners = accounts.issue_each(db, ids, "api", "demo.json")
             assignment = assignments.listed(course, db)[0].id
             _save(data, {"assignment": assignment, "instructor_token": instructor, "student_tokens": learners})
-        links = [accounts.link(course.url, secret) for secret in accounts.issue_each(db, ids, "link")]
+        links = accounts.issue_links(db, ids, course.url)
     return [(person.name, link) for person, link in zip(people, links, strict=True)]
 
 

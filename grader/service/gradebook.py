@@ -14,12 +14,12 @@ from grader.batch.gradebook import Filled, Grade, fill
 from grader.batch.summary import Summary
 from grader.batch.table import write_table
 from grader.render.words import number
-from grader.service import grades
+from grader.service import assignments, grades
 from grader.service.accounts import Person
 from grader.service.assignments import Assignment
 from grader.service.database import Database
 from grader.service.policy import Standing
-from grader.service.tables import assignments, exported, results, submissions
+from grader.service.tables import exported, results, submissions
 
 _HEADER = (
     *("id", "name", "email", "status", "score", "max_score", "raw_score", "submitted_at", "days_late"),
@@ -40,14 +40,14 @@ class Line(NamedTuple):
     """Of the attempt that counts."""
 
 
-def lines(db: sa.Connection, pairs: Sequence[tuple[Person, Standing]]) -> list[Line]:
-    ids = [standing.counted.id for _, standing in pairs if standing.counted]
+def lines(db: sa.Connection, standings: Sequence[tuple[Person, Standing]]) -> list[Line]:
+    ids = [standing.counted.id for _, standing in standings if standing.counted]
     rows = db.execute(_SUMMARIES, {"ids": ids}).all()
     parse = cache(from_json)  # much of a class has the same summary
     summaries = {submission: parse(text) for submission, text in rows}
     return [
         Line(person, standing, summaries[standing.counted.id] if standing.counted else _NOTHING)
-        for person, standing in pairs
+        for person, standing in standings
     ]
 
 
@@ -58,17 +58,21 @@ def export(db: sa.Connection, assignment: Assignment) -> bytes:
 
 
 def fill_in(
-    database: Database, assignment: Assignment, data: bytes, column: str | None, out_of: float | None
+    database: Database,
+    assignment: Assignment,
+    standings: Sequence[tuple[Person, Standing]],
+    data: bytes,
+    column: str | None,
+    out_of: float | None,
 ) -> Filled:
     titles = (assignment.title, assignment.id, assignment.exercise.name)
     book = read_gradebook(data, "The gradebook", titles, column, out_of)
-    with database.read() as db:
-        marks = [
-            Grade(person.login, standing.grade, person.name, (person.email,) if person.email else ())
-            for person, standing in grades.of_class(db, assignment)
-        ]
+    marks = [
+        Grade(person.login, standing.grade, person.name, (person.email,) if person.email else ())
+        for person, standing in standings
+    ]
     with database.write() as db:
-        db.execute(sa.select(assignments).filter_by(id=assignment.id).with_for_update(key_share=True))
+        assignments.lock(db, assignment)
         earlier = db.scalar(sa.delete(exported).filter_by(assignment_id=assignment.id).returning(exported.c.written))
         filled = fill(book, marks, assignment.rules.max_score, earlier)
         db.execute(sa.insert(exported), {"assignment_id": assignment.id, "written": filled.written})

@@ -44,8 +44,12 @@ def of_class(db: sa.Connection, assignment: Assignment) -> list[tuple[Person, St
     return list(zip(learners, found, strict=True))
 
 
+def extension_of(db: sa.Connection, assignment: Assignment, person_id: int) -> Row | None:
+    return db.execute(_FOR_ONE[1], {"assignment": assignment.id, "person": person_id}).first()
+
+
 def rules_for(db: sa.Connection, assignment: Assignment, person_id: int) -> Rules:
-    row = db.execute(_FOR_ONE[1], {"assignment": assignment.id, "person": person_id}).first()
+    row = extension_of(db, assignment, person_id)
     return assignment.rules.extended(row.deadline, row.extra_attempts) if row else assignment.rules
 
 

@@ -1,6 +1,5 @@
 """Keeps a number of worker processes running."""
 
-import gc
 import logging
 import multiprocessing
 import os
@@ -33,12 +32,6 @@ def default_size() -> int:
 def prepare_process() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
-
-
-def calm_collector() -> None:
-    """For a process that has started up. A report or a class's page makes many objects, and few cycles."""
-    gc.freeze()
-    gc.set_threshold(200_000)
 
 
 def work(data: Path, size: int | None, folders: Sequence[str], sandbox: str, say: Callable[[str], None]) -> None:

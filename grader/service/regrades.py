@@ -10,7 +10,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from grader.report import Report
-from grader.service import accounts, grades, submissions, tables
+from grader.service import accounts, assignments, grades, submissions, tables
 from grader.service.accounts import Person
 from grader.service.assignments import Assignment
 from grader.service.course import Course
@@ -47,7 +47,7 @@ class Plan(NamedTuple):
 
 def start(course: Course, db: sa.Connection, assignment: Assignment, author: Person) -> int:
     """Returns the new regrade's id, or that of the one that is still open."""
-    db.execute(sa.select(tables.assignments).filter_by(id=assignment.id).with_for_update(key_share=True))
+    assignments.lock(db, assignment)
     if unfinished := [regrade.id for regrade in listed(db, assignment) if regrade.state in OPEN]:
         return int(unfinished[0])
     extent = sa.select(sa.func.count(), sa.func.max(_work.c.id)).where(_finished(assignment.id))

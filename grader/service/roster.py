@@ -14,7 +14,7 @@ from grader.service.accounts import Person
 from grader.service.tables import people
 
 MAX_LEARNERS = 20_000
-_MAX_CELL = 200
+_MAX_CELL_CHARACTERS = 200
 _EMAILS = ("Email", "Email address")
 # The first that the file fills in is the learner's id. Moodle's Identifier differs with each assignment.
 _IDS = ("ID", "Student ID", "Student number", "SID", "ID number", "OrgDefinedId", "Username", "Login", *_EMAILS)
@@ -56,8 +56,8 @@ def read(data: bytes) -> list[Entry]:
             raise Rejected(f"{where} has no {column}. Fill it in, or delete the line.")
         if described and not _is_described(entry):  # such as a total or a note below the table
             raise Rejected(f"{where} has no name: is {entry.login[:40]!r} a learner? Add one, or delete the line.")
-        if max(map(len, entry)) > _MAX_CELL:
-            raise Rejected(f"{where} has a cell of over {_MAX_CELL} characters.")
+        if max(map(len, entry)) > _MAX_CELL_CHARACTERS:
+            raise Rejected(f"{where} has a cell of over {_MAX_CELL_CHARACTERS} characters.")
         if re.fullmatch(r"\d(?:[.,]\d+)?[Ee]\+\d+", entry.login):
             raise Rejected(f"{where}: a spreadsheet has rounded the id to {entry.login}. Save the ids as text.")
         if entries.setdefault(entry.login, entry) != entry:
@@ -93,11 +93,8 @@ def merge(db: sa.Connection, entries: Sequence[Entry]) -> Imported:
 
 
 def links(db: sa.Connection, learners: Sequence[Person], url: str) -> bytes:
-    secrets = accounts.issue_each(db, [person.id for person in learners], "link")
-    rows = [
-        (person.login, person.name, person.email, accounts.link(url, secret))
-        for person, secret in zip(learners, secrets, strict=True)
-    ]
+    made = accounts.issue_links(db, [person.id for person in learners], url)
+    rows = [(person.login, person.name, person.email, link) for person, link in zip(learners, made, strict=True)]
     return write_table([("id", "name", "email", "link"), *rows])
 
 

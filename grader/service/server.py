@@ -1,5 +1,6 @@
 """What `grader serve` does."""
 
+import gc
 import socket
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
@@ -69,7 +70,7 @@ def serve(
                 say(f"API tokens are in {data / 'demo.json'}.")
             elif not links:
                 say("`grader serve --new-link` prints a new sign-in link for the instructor.")
-            pool.calm_collector()
+            gc.freeze()  # or a page would now and then wait for a search of all that start-up made
             uvicorn.Server(config).run([listener])
 
 
@@ -79,8 +80,7 @@ def new_link(data: Path, url: str | None) -> str:
         if not (settings := database.settings()):
             raise GraderError("This database holds no course. Start `grader serve` on it first.")
         with database.write() as db:
-            secret = accounts.issue(db, accounts.first_instructor(db).id, "link")
-    return accounts.link(url or settings["url"], secret)
+            return accounts.issue_link(db, accounts.first_instructor(db).id, url or settings["url"])
 
 
 def back_up(data: Path, file: Path) -> None:
@@ -94,7 +94,7 @@ def _first_link(course: Course) -> list[tuple[str, str]]:
         return []
     with course.database.write() as db:
         instructor = accounts.first_instructor(db)
-        return [(instructor.name, accounts.link(course.url, accounts.issue(db, instructor.id, "link")))]
+        return [(instructor.name, accounts.issue_link(db, instructor.id, course.url))]
 
 
 def _bind(host: str, port: int) -> socket.socket:

@@ -5,6 +5,7 @@ the jobs of workers that fell silent. On any fault of its own the process just e
 runs out, another worker takes the job, and pool.py starts a new process.
 """
 
+import gc
 import itertools
 import logging
 import multiprocessing
@@ -30,7 +31,7 @@ from grader.service import jobs, regrades, submissions, tables
 from grader.service.course import edition, install
 from grader.service.database import OUTAGES, Database, explained
 from grader.service.jobs import Kind
-from grader.service.pool import calm_collector, prepare_process
+from grader.service.pool import prepare_process
 from grader.service.tables import Row
 
 T = TypeVar("T")
@@ -189,7 +190,9 @@ def run(url: str, folders: Sequence[str], sandbox: str, pool: Connection) -> NoR
     except GraderError as error:
         pool.send(str(error))
         os._exit(1)
-    calm_collector()
+    # Grading makes many objects and few cycles, and a spawned process does not inherit the program's threshold.
+    gc.freeze()
+    gc.set_threshold(200_000)
     try:
         threading.Thread(target=_answer, args=(pool,), daemon=True).start()
         worker.keep_watch()

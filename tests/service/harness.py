@@ -124,7 +124,7 @@ class Server(Command):
 
     def link(self, person):
         with self.database.write() as db:
-            return accounts.link(self.url, accounts.issue(db, person.id, "link"))
+            return accounts.issue_link(db, person.id, self.url)
 
     def browser_of(self, person):
         """A client that holds a session cookie, and its forms' CSRF token."""

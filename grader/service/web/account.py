@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 
 from grader.service import accounts, assignments
-from grader.service.assignments import Filled
+from grader.service.assignments import RequiredText
 from grader.service.errors import Refused
 from grader.service.policy import DAY_S
 from grader.service.web.access import Id, Member, Visit, check_origin, cookie_name, course_of, uses_tls
@@ -60,7 +60,7 @@ def show_account(request: Request, visit: Member) -> Response:
 
 
 @router.post("/account/tokens")
-def make_token(request: Request, visit: Member, label: Annotated[Filled, Form()]) -> Response:
+def make_token(request: Request, visit: Member, label: Annotated[RequiredText, Form()]) -> Response:
     with visit.course.database.write() as db:
         token = accounts.issue(db, visit.person.id, "api", label)
     return _account_page(request, visit, token=token)
@@ -69,8 +69,8 @@ def make_token(request: Request, visit: Member, label: Annotated[Filled, Form()]
 @router.post("/account/link")
 def make_link(request: Request, visit: Member) -> Response:
     with visit.course.database.write() as db:
-        secret = accounts.issue(db, visit.person.id, "link")
-    return _account_page(request, visit, link=accounts.link(visit.course.url, secret))
+        link = accounts.issue_link(db, visit.person.id, visit.course.url)
+    return _account_page(request, visit, link=link)
 
 
 @router.post("/account/tokens/{token_id}/revoke")

@@ -24,7 +24,7 @@ from grader.service.web import account, api, dashboard, people, regrading, teach
 from grader.service.web.access import uses_tls
 from grader.service.web.responses import page
 
-_MAX_BODY = (submissions.MAX_UPLOAD_MB << 20) + 65_536
+_MAX_BODY_BYTES = (submissions.MAX_UPLOAD_MB << 20) + 65_536
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -116,7 +116,7 @@ class _Guard:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            if max(received, int(Headers(scope=scope).get("content-length", 0))) > _MAX_BODY:
+            if max(received, int(Headers(scope=scope).get("content-length", 0))) > _MAX_BODY_BYTES:
                 raise HTTPException(413, submissions.TOO_LARGE)
             return message
 

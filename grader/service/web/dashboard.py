@@ -6,14 +6,13 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response, UploadFile
 
-from grader.batch.gradebook import Filled
 from grader.batch.overview import Member, overview
 from grader.grading.reports import ungraded
 from grader.service import gradebook, grades, regrades
 from grader.service.accounts import Person
-from grader.service.assignments import Line
+from grader.service.assignments import Text
 from grader.service.policy import Standing
-from grader.service.web.access import Staff, Visit
+from grader.service.web.access import Staff
 from grader.service.web.responses import PageNumber, matches, page, paged
 
 router = APIRouter()
@@ -81,7 +80,15 @@ def list_learners(
 
 @router.get("/assignments/{assignment_id}/gradebook")
 def offer_gradebook(visit: Staff, assignment_id: str) -> Response:
-    return _gradebook_page(visit, assignment_id)
+    with visit.course.database.read() as db:
+        assignment = visit.assignment(db, assignment_id)
+        return page(
+            "gradebook.html",
+            visit,
+            assignment=assignment,
+            filters=_counted(grades.of_class(db, assignment)),
+            filled=None,
+        )
 
 
 @router.post("/assignments/{assignment_id}/gradebook")
@@ -89,20 +96,14 @@ def fill_gradebook(
     visit: Staff,
     assignment_id: str,
     file: UploadFile,
-    column: Annotated[Line, Form()] = "",
+    column: Annotated[Text, Form()] = "",
     out_of: Annotated[float | None, Form(gt=0, le=1e6)] = None,
 ) -> Response:
     with visit.course.database.read() as db:
         assignment = visit.assignment(db, assignment_id)
-    filled = gradebook.fill_in(visit.course.database, assignment, file.file.read(), column or None, out_of)
-    return _gradebook_page(visit, assignment_id, filled)
-
-
-def _gradebook_page(visit: Visit, assignment_id: str, filled: Filled | None = None) -> Response:
-    with visit.course.database.read() as db:
-        assignment = visit.assignment(db, assignment_id)
-        filters = _counted(grades.of_class(db, assignment))
-    encoded = filled and b64encode(filled.data).decode()
+        standings = grades.of_class(db, assignment)
+    filled = gradebook.fill_in(visit.course.database, assignment, standings, file.file.read(), column or None, out_of)
+    filters, encoded = _counted(standings), b64encode(filled.data).decode()
     return page("gradebook.html", visit, assignment=assignment, filters=filters, filled=filled, encoded=encoded)
 
 

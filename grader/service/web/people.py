@@ -6,7 +6,7 @@ from fastapi import APIRouter, Form, Response, UploadFile
 
 from grader.service import accounts, roster
 from grader.service.accounts import Role
-from grader.service.assignments import Filled, Line
+from grader.service.assignments import RequiredText, Text
 from grader.service.errors import Refused
 from grader.service.web.access import Id, Instructor, Visit
 from grader.service.web.responses import PageNumber, download, matches, page, paged, redirect
@@ -39,10 +39,10 @@ def hand_out_links(visit: Instructor, whom: Annotated[Literal["new", "all"], For
 @router.post("/people")
 def add_person(
     visit: Instructor,
-    login: Annotated[Filled, Form()],
-    name: Annotated[Filled, Form()],
+    login: Annotated[RequiredText, Form()],
+    name: Annotated[RequiredText, Form()],
     role: Annotated[Role, Form()],
-    email: Annotated[Line, Form()] = "",
+    email: Annotated[Text, Form()] = "",
 ) -> Response:
     with visit.course.database.write() as db:
         person = accounts.add(db, login, name, email, role)
@@ -58,10 +58,10 @@ def show_person(visit: Instructor, person_id: Id) -> Response:
 def change_person(
     visit: Instructor,
     person_id: Id,
-    login: Annotated[Filled, Form()],
-    name: Annotated[Filled, Form()],
+    login: Annotated[RequiredText, Form()],
+    name: Annotated[RequiredText, Form()],
     role: Annotated[Role, Form()],
-    email: Annotated[Line, Form()] = "",
+    email: Annotated[Text, Form()] = "",
     active: Annotated[bool, Form()] = False,
 ) -> Response:
     if person_id == visit.person.id and (role != "instructor" or not active):
@@ -77,8 +77,8 @@ def make_link(visit: Instructor, person_id: Id) -> Response:
     with visit.course.database.write() as db:
         if not accounts.find(db, person_id).active:
             raise Refused("This person is not in the course.", 409)
-        secret = accounts.issue(db, person_id, "link")
-    return _person_page(visit, person_id, link=accounts.link(visit.course.url, secret))
+        link = accounts.issue_link(db, person_id, visit.course.url)
+    return _person_page(visit, person_id, link=link)
 
 
 @router.post("/people/{person_id}/revoke")

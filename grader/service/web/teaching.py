@@ -7,7 +7,7 @@ from zoneinfo import available_timezones
 from fastapi import APIRouter, Form, Response
 
 from grader.service import accounts, assignments
-from grader.service.assignments import Deadline, Filled, NewAssignment, Terms
+from grader.service.assignments import Deadline, NewAssignment, RequiredText, Terms
 from grader.service.web.access import Id, Instructor, Staff, Visit
 from grader.service.web.responses import page, redirect
 
@@ -63,7 +63,11 @@ def grant_extension(
 
 @router.post("/assignments/{assignment_id}/learners/{person_id}/override")
 def override_grade(
-    visit: Staff, assignment_id: str, person_id: Id, score: Annotated[float, Form()], reason: Annotated[Filled, Form()]
+    visit: Staff,
+    assignment_id: str,
+    person_id: Id,
+    score: Annotated[float, Form()],
+    reason: Annotated[RequiredText, Form()],
 ) -> Response:
     return _override(visit, assignment_id, person_id, score, reason)
 

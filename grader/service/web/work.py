@@ -99,7 +99,7 @@ def _work_page(
         history=history,
         result_id=result_id,
         feedback=fragment(submissions.report(db, result_id)) if result_id else None,
-        extension=None if own else assignments.extension_of(db, assignment, person),
+        extension=None if own else grades.extension_of(db, assignment, person.id),
         overrides=[] if own else grades.override_history(db, assignment, person),
         max_upload_mb=submissions.MAX_UPLOAD_MB,
     )
