@@ -89,8 +89,10 @@ class Inquiry:
                 or "import *" in (self._outline.text_at(cause.place) or "")
             ):
                 lost.update(unexplained)
+            lost.update(name for name in unexplained if self._fell_with(fault, name, run))
+            names = "|".join(map(re.escape, lost))
             broken = (
-                self._raising(rf"(name|'\w+' has no attribute) '({'|'.join(map(re.escape, lost))})'") if lost else []
+                self._raising(rf"(name|'\w+' has no attribute) '({names})'|^({names}) is not avail") if lost else []
             )
             if wanted:
                 took_all = len(unexplained) == len(wanted) and lost >= set(unexplained)
@@ -122,6 +124,13 @@ class Inquiry:
             about_it = [check for check in self._open if (check.about or "").partition(".")[0] == name]
             self._fold(cause, about_it + self._raising(rf"(name|module '\w+' has no attribute) '{name}'"))
         return demos
+
+    def _fell_with(self, fault: Fault, name: str, run: Run) -> bool:
+        """A later statement would have defined it, and is not blamed itself: it needed what this one did not set."""
+        entry = self._outline.last(name, "def", "class", "name")
+        if not entry or name in (run.kinds or {}) or entry.file != fault.file or entry.line < fault.line:
+            return False
+        return not any(file == entry.file and entry.line <= line <= entry.last_line for file, line in run.faults)
 
     def _with_demos(self, demos: list[tuple[Fault, Cause]]) -> list[Cause]:
         """A demo that trips over a diagnosed bug is one more of its effects. Other demos come last."""

@@ -47,7 +47,7 @@ def what_happened(fault: Fault) -> str:
         return "ends the whole program"
     if "EOFError" in fault.cause.kinds:
         return "asks for input, and nobody is there to type it"
-    return f"raised {show(fault.cause)}"
+    return f"raised {show(fault.cause).rstrip('.')}"
 
 
 def judge_loading(exercise: Exercise, faults: list[Fault], missing: list[str]) -> tuple[CheckResult, ...]:

@@ -84,7 +84,7 @@ def _how(expected: Any, got: Any, before: Sequence[Any], rule: Rule) -> str | No
     if any(rule.same(value, got, loose=True) for value in before):
         return "did not change"
     if any(rule.same(expected, value) for value in before):
-        return "should not have changed"
+        return "should be just what was passed in"
     return None
 
 

@@ -67,7 +67,8 @@ def without_magics(source: str) -> str:
             code = _EXPORTED_CELL.sub("exec(", _TIMED.sub(r"\1", code))
             assigned = _ASSIGNED_MAGIC.match(code)
             if assigned or _MAGIC.match(code):
-                stand_in = f"{assigned[1]}None  " if assigned else "pass  " if indent else ""
+                # Calling get_ipython fails at no cost, and so then does whatever uses the result.
+                stand_in = f"{assigned[1]}get_ipython()  " if assigned else "pass  " if indent else ""
                 lines[index], in_magic = f"{indent}{stand_in}# {code}", line.endswith("\\")
                 continue
             lines[index] = line = indent + code

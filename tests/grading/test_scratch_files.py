@@ -6,6 +6,7 @@ from grader.submission import SourceFile, Submission
 from tests.corpus import PLAIN, edited
 
 END = PLAIN.count("\n")
+PLT = "import matplotlib.pyplot as plt\n"
 FREE = {
     "a star import of pyplot": "from matplotlib.pyplot import *\nplot([1, 2])\nshow()",
     "pyplot and numpy in one import": "import matplotlib.pyplot as plt, math\nplt.plot([math.pi])\nprint(math.e)",
@@ -24,10 +25,20 @@ FREE = {
     "a notebook's helpers": "get_ipython().run_line_magic('matplotlib', 'inline')\ndisplay(Neuron(2))",
     "warnings": "import warnings\nwarnings.warn('careful')\nnp.exp(1000)",
     "a short wait": "import time\ntime.sleep(0.3)",
+    "a loop that a plot cuts short": f"{PLT}ns = []\nfor n in (1, 2):\n    plt.plot(n)\n    ns.append(n)\nmin(ns)",
+    "a function that a plot cuts short": f"{PLT}w = [0]\ndef learn():\n    plt.ion()\n    w[0] = 1\nlearn()\n1 / w[0]",
+    "going to its own folder": "import os\nos.chdir(os.path.dirname(os.path.abspath(__file__)))\nos.getcwd()",
+    "listing its own folder": "import os, pathlib\nos.listdir()\nos.listdir('.')\nlist(pathlib.Path.cwd().iterdir())",
+    "a raw array file": "np.ones(2).tofile('w.bin')\nprint(np.fromfile('w.bin'))",
+    "a database": "import sqlite3\nruns = sqlite3.connect('runs.db')\nruns.execute('create table runs(score)')",
+    "a thread": "import threading\nhelper = threading.Thread(target=print)\nhelper.start()\nhelper.join()",
+    "another program": "import subprocess\nprint(subprocess.check_output(['true']))",
+    "a notebook's last result": "1 + 1\nprint(_)",
     "importing itself": "from nn import Neuron as Same\nassert Same is Neuron",
 }
 COSTLY = {
     "an assertion": ("x = 1\nassert x == 2", 2),
+    "an error that has nothing to do with the plot before it": (f"{PLT}plt.plot(np.ones(2))\nstep(np.ones(2))[2]", 3),
     "exit()": ("exit()", 1),
     "an interrupt": ("raise KeyboardInterrupt", 1),
     "a crash": ("import ctypes\nctypes.string_at(0)", 2),
@@ -60,6 +71,35 @@ def test_a_class_that_mentions_pyplot_is_still_defined(grade):
         ("    def linear(", method + "    def linear("), ("as np\n", "as np\nimport matplotlib.pyplot as plt\n")
     )
     assert grade(text).score == 100
+
+
+MENTIONS = {
+    "an annotation": ("import pandas as pd", "    def table(self) -> pd.DataFrame | None: ...\n", 98),
+    "a name for annotations": ("from typing_extensions import Self", "    def copy(self) -> Self: ...\n", 98),
+    "a decorator": ("from numba import njit", "    @njit(cache=True)\n    def quick(self): ...\n", 98),
+    "a colour map": ("from matplotlib.colors import ListedColormap", "    CMAP = ListedColormap(['r', 'b'])\n", 100),
+    "a default": (f"{PLT}RED = plt.get_cmap('Reds')", "    def draw(self, colours=RED): ...\n", 100),
+}
+
+
+@pytest.mark.parametrize(("opening", "member", "score"), MENTIONS.values(), ids=MENTIONS)
+def test_a_class_outlives_a_member_that_needs_an_absent_package(grade, opening, member, score):
+    report = grade(edited(("    def linear(", f"{member}\n    def linear("), ("as np\n", f"as np\n{opening}\n")))
+    assert report.score == score
+    assert [found.mistake for found in report.diagnoses] == ["import_not_allowed"] * (score < 100)
+
+
+def test_a_table_outlives_an_entry_from_an_absent_package(grade):
+    assert grade(edited(('{"step"', '{"elu": torch.elu, "step"'), ("as np\n", "as np\nimport torch\n"))).score == 98
+
+
+@pytest.mark.parametrize(
+    "use", ["sigmoid = scipy.special.expit", "def sigmoid(z: scipy.Array):\n    return scipy.special.expit(z)"]
+)
+def test_what_really_needs_an_absent_package_fails_for_that_one_cause(grade, use):
+    report = grade(edited(("def sigmoid(", "def old("), ("ACTIVATIONS = {", f"import scipy\n{use}\nACTIVATIONS = {{")))
+    assert "sigmoid_values" in report.diagnoses[0].checks
+    assert [found.mistake for found in report.diagnoses] == ["import_not_allowed"]
 
 
 def test_functions_may_print_and_log(grade):

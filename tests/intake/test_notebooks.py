@@ -21,7 +21,7 @@ def main_of(text):
         ("%matplotlib inline\n!ls 'a\nx = 1", "# %matplotlib inline\n# !ls 'a\nx = 1"),
         ("if x:\n    !ls\ny", "if x:\n    pass  # !ls\ny"),
         ("!pip install \\\n  numpy\nx", "# !pip install \\\n#   numpy\nx"),
-        ("files = !ls", "files = None  # files = !ls"),
+        ("files = !ls", "files = get_ipython()  # files = !ls"),
         ("%time w = train()\ny = %time f()", "w = train()\ny = f()"),
         ("np.dot?\n?np\npip install numpy\ncd ..", "# np.dot?\n# ?np\n# pip install numpy\n# cd .."),
         ("  x = 1\n  if x:\n    y = 2", "x = 1\nif x:\n  y = 2"),

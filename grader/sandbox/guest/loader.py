@@ -1,29 +1,25 @@
 """Load a scratch file one top-level statement at a time, so that a failing demo costs no definition."""
 
 import ast
-import errno
 import sys
 import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from importlib.machinery import ModuleSpec
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any
 
 from . import wire
-from .names import bound_by, free_in
+from .excuses import Excuses
+from .names import bound_by, free_in, globals_read_by
 from .statements import UNPARSABLE, Statement, statements_in
-from .surroundings import Surroundings, Unavailable
+from .surroundings import Absent, Surroundings, Unavailable
 
 SLOW_S = 0.005
 
 
 def module_name(file: str) -> str:
     return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-
-
-def _globals_read_by(code: CodeType) -> set[str]:
-    inner = [_globals_read_by(constant) for constant in code.co_consts if isinstance(constant, CodeType)]
-    return set(code.co_names).union(*inner)
 
 
 def describe(error: BaseException, files: Collection[str]) -> wire.Raised:
@@ -53,16 +49,13 @@ class Program:
         self.tell: Callable[[bytes, object], None] = lambda letter, value: None
         self.skip: set[tuple[str, int]] = set()
         self.only_needed = False
-        self.failed: set[tuple[str, int]] = set()
         self.slow: set[tuple[str, int]] = set()
         self._cells: dict[str, list[int]] = {name: cells for name, _, cells in files}
         self._files = {module_name(name): name for name in self.texts}
         self._names = names
         self._needed: dict[str, set[str]] = {}
         self._surroundings = surroundings
-        # A notebook has these two without an import.
-        self._unbound = {"display", "get_ipython"}
-        self._excused = False
+        self._excuses = Excuses(surroundings)
 
     def load(self) -> ModuleType:
         """Import the main file afresh. Whatever goes wrong, there is a module to probe."""
@@ -141,7 +134,7 @@ class Program:
         for statement in [] if self._is_script and file == next(iter(self.texts)) else statements:
             key = file, statement.number
             if key in self.skip or (self.only_needed and not self.is_needed(statement)):
-                self._unbound.update(bound_by(statement.node))
+                self._excuses.unfinished(statement)
                 continue
             self.tell(wire.AT, [*key, statement.line])
             try:
@@ -149,44 +142,37 @@ class Program:
             except MemoryError:
                 raise
             except BaseException as error:
-                self._failed(statement, error)
+                self._failed(statement, error, vars(module))
             else:
-                if self._excused or self.failed:
-                    self._unbound.difference_update(bound_by(statement.node))
+                self._excuses.finished(statement)
             before_s, clock_s = clock_s, time.process_time() + self._surroundings.slept_s
             if clock_s - before_s > SLOW_S and not self.is_needed(statement):
                 self.slow.add(key)
                 self.tell(wire.SLOW, list(key))
 
-    def _failed(self, statement: Statement, error: BaseException) -> None:
-        if self._is_excused(statement, error):
-            self._excused = True
-        else:
-            self.failed.add((statement.file, statement.number))
+    def _failed(self, statement: Statement, error: BaseException, names: dict[str, Any]) -> None:
+        if self._define_anyway(statement, error, names):
+            return
+        if not self._excuses.excuse(statement, error, self.statements[statement.file], names):
             trace = error.__traceback__.tb_next if error.__traceback__ else None
             line = (trace and trace.tb_lineno) or statement.line
             self.tell(wire.FAULT, [statement.file, line, describe(error, self.texts)])
-        self._unbound.update(bound_by(statement.node))
 
-    def _is_excused(self, statement: Statement, error: BaseException) -> bool:
-        """It failed only because it is being graded, or because an earlier statement did not finish."""
-        if isinstance(error, Unavailable):
-            return True
-        if isinstance(error, OSError) and (error.errno == errno.EROFS or "temporary directory" in str(error)):
-            return True
-        if isinstance(error, FileNotFoundError) and (self._excused or self._surroundings.wrote):
-            return True
-        if isinstance(error, NameError) and (error.name in self._unbound or self._imports_all_of_ignored(statement)):
-            return True
-        return not self._unbound.isdisjoint(free_in(statement.node))
-
-    def _imports_all_of_ignored(self, statement: Statement) -> bool:
-        return any(
-            isinstance(other.node, ast.ImportFrom)
-            and other.node.names[0].name == "*"
-            and (other.node.module or "").partition(".")[0] in self._surroundings.ignored_imports
-            for other in self.statements[statement.file]
-        )
+    def _define_anyway(self, statement: Statement, error: BaseException, names: dict[str, Any]) -> bool:
+        """An annotation, a default or a colour map that needs an absent package must not cost a whole class."""
+        lacking = (self._excuses.unsound & free_in(statement.node)) - names.keys()
+        is_for_lack = isinstance(error, Unavailable) or (isinstance(error, NameError) and error.name in lacking)
+        if not is_for_lack or not self.is_needed(statement):
+            return False
+        before = dict(names)
+        with suppress(Exception), self._surroundings.standing_in(lacking, names):
+            exec(statement.code, names)
+            if not any(isinstance(names.get(name), Absent) for name in bound_by(statement.node)):
+                self._excuses.finished(statement)
+                return True
+        names.clear()
+        names.update(before)
+        return False
 
     def is_needed(self, statement: Statement) -> bool:
         """It is a definition, or it sets a name that the exercise's names depend on."""
@@ -201,7 +187,7 @@ class Program:
         reads: dict[str, set[str]] = {}
         for statement in self.statements[file]:
             for name in bound_by(statement.node):
-                reads.setdefault(name, set()).update(_globals_read_by(statement.code))
+                reads.setdefault(name, set()).update(globals_read_by(statement.code))
         is_main = file == next(iter(self.texts))
         waiting = list(self._names if is_main and self._names else reads)
         needed: set[str] = set()

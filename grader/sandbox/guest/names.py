@@ -1,7 +1,8 @@
-"""Which names a piece of a syntax tree sets and reads."""
+"""Which names a piece of code sets and reads."""
 
 import ast
 from collections.abc import Iterator
+from types import CodeType
 
 
 def bound_by(node: ast.AST) -> Iterator[str]:
@@ -32,3 +33,9 @@ def free_in(node: ast.AST) -> set[str]:
         elif isinstance(inner, ast.arg):
             own.add(inner.arg)
     return read - own
+
+
+def globals_read_by(code: CodeType) -> set[str]:
+    """With the attributes that it names, which compiled code does not keep apart."""
+    inner = [globals_read_by(constant) for constant in code.co_consts if isinstance(constant, CodeType)]
+    return set(code.co_names).union(*inner)

@@ -19,7 +19,7 @@ _ALLOWED: dict[str, Numbers] = {
     # Looking for modules.
     "stat": (4, None), "lstat": (6, None), "newfstatat": (262, 79), "statx": (332, 291), "getcwd": (79, 17),
     "access": (21, None), "faccessat": (269, 48), "faccessat2": (439, 439),
-    "readlink": (89, None), "readlinkat": (267, 78),
+    "readlink": (89, None), "readlinkat": (267, 78), "chdir": (80, 49),
     # Its own memory.
     "mmap": (9, 222), "mprotect": (10, 226), "munmap": (11, 215), "brk": (12, 214), "mremap": (25, 216),
     "madvise": (28, 233), "futex": (202, 98),

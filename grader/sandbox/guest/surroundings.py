@@ -10,9 +10,11 @@ import site
 import sys
 import time
 import warnings
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import Any, NoReturn
+from typing import Any
 
 MAX_OUTPUT_BYTES = 2000
 
@@ -21,8 +23,12 @@ class Unavailable(ImportError):
     """Code used a package that the exercise ignores."""
 
 
-class _Absent(ModuleType):
+class Absent(ModuleType):
     """An ignored package, or anything in it. It can be named, as annotations and defaults do, but not used."""
+
+    def __init__(self, name: str, surroundings: "Surroundings") -> None:
+        super().__init__(name)
+        self._surroundings = surroundings
 
     def __getattr__(self, name: str) -> Any:
         if name == "__path__":
@@ -34,7 +40,9 @@ class _Absent(ModuleType):
     def __or__(self, other: object) -> Any:
         return self
 
-    def __call__(self, *args: object, **kwargs: object) -> NoReturn:
+    def __call__(self, *args: object, **kwargs: object) -> Any:
+        if self._surroundings.is_lenient:
+            return self
         raise Unavailable(f"{self.__name__.partition('.')[0]} is not available while grading")
 
     __ror__ = __or__
@@ -87,7 +95,7 @@ class Surroundings:
     def __init__(self) -> None:
         self.disk: dict[str, bytes] = {}
         self.ignored_imports: list[str] = []
-        self.wrote = False
+        self.wrote = self.is_lenient = False
         self.slept_s = 0.0
         self._screen = _Screen()
         self._open, self._stat, self._sleep = open, os.stat, time.sleep
@@ -143,12 +151,24 @@ class Surroundings:
         self._sleep(seconds)
         self.slept_s += seconds
 
+    @contextmanager
+    def standing_in(self, lacking: Collection[str], names: dict[str, Any]) -> Iterator[None]:
+        """For a moment these names exist, and what is absent can even be called."""
+        names.update({name: Absent(name, self) for name in lacking})
+        self.is_lenient = True
+        try:
+            yield
+        finally:
+            self.is_lenient = False
+            for name in lacking:
+                names.pop(name, None)
+
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         ignored = name.partition(".")[0] in self.ignored_imports
         return ModuleSpec(name, self, is_package=True) if ignored else None  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
-        return _Absent(spec.name)
+        return Absent(spec.name, self)
 
     def exec_module(self, module: ModuleType) -> None:
         """An absent package has no code."""
