@@ -15,6 +15,10 @@ GUARD = 'if self.activation != "step":'
 ERROR = "int(target) - self.predict_one(inputs)"
 MOVE_W, MOVE_B = "self.w += lr * error * inputs", "self.b += lr * error"
 STACK = "np.stack(outputs, axis=-1)"
+WHOLE_SCORES = [
+    f"x = np.asarray(x)\n        return {score}"
+    for score in (f"({SCORE}).astype(x.dtype)", "x @ self.w.astype(x.dtype) + self.b")
+]
 
 
 def instead(old, *new):
@@ -35,6 +39,12 @@ bias_ignored = mistake(
     "The bias that is passed in is not used.",
     "0 is only the default. What should b be when the caller names another bias?",
     *instead("float(bias)", "0.0"),
+)
+bias_lost_with_drawn_weights = mistake(
+    INIT,
+    "The bias that is passed in is used only when weights are too.",
+    "Only the weights are ever drawn. Follow the branch that has none: what does b become there?",
+    *instead("if rng is None:", "bias = 0.0\n            if rng is None:"),
 )
 weights_cut_to_whole_numbers = mistake(
     INIT,
@@ -178,6 +188,12 @@ score_for_one_example_only = mistake(
     *instead(SCORE, f"float({SCORE})", "float(x @ self.w) + self.b"),
     says="arrays can be converted",
 )
+score_takes_the_inputs_type = mistake(
+    LINEAR,
+    "With an input of whole numbers, the score loses its fractions.",
+    "An array of ints cannot hold 0.5. Is anything given the input's type, as zeros_like and dtype=x.dtype do?",
+    *instead("x = np.asarray(x, dtype=float)\n        return " + SCORE, *WHOLE_SCORES),
+)
 score_already_activated = mistake(
     LINEAR,
     "linear gives the class, and not the score.",
@@ -296,6 +312,12 @@ activations_mixed_up = mistake(
     *instead("return sigmoid(z)", "return step(z + 0)"),
     *instead("return step(z)", "return sigmoid(z + 0)"),
     {"return step(z)": "return sigmoid(z + 0)", "return sigmoid(z)": "return step(z + 0)"},
+)
+forward_breaks_the_tie = mistake(
+    FORWARD,
+    "forward gives 0 for a score of exactly zero, though step gives 1.",
+    "forward decides the class by itself. Could it leave that decision to step?",
+    *instead("return step(z)", "return (z > 0) * 1", "return (z > 0) * 1 if np.ndim(z) else step(z)"),
 )
 activation_of_the_input = mistake(
     FORWARD,
@@ -505,6 +527,15 @@ other_default_rate = mistake(
     "The default learning rate is not the handout's.",
     "Compare your update's signature with the handout's.",
     *instead("lr: float = 0.2", *(f"lr: float = {rate}" for rate in (0.1, 0.01, 1.0, 0.5, 0.02, 0.05, 0.25))),
+)
+rate_remembered = mistake(
+    UPDATE,
+    "A rate that was given once takes the place of the default.",
+    "lr belongs to one call. What is stored on self is still there at the next.",
+    {
+        "lr: float = 0.2": "lr=None",
+        "error = int(": "lr = self.lr = vars(self).get('lr', 0.2) if lr is None else lr\n        error = int(",
+    },
 )
 update_needs_an_array = mistake(
     UPDATE,

@@ -17,8 +17,8 @@ def two_neurons(nn, w, b):
 
 
 def signature(nn, activation, w, b):
-    plain = nn.Neuron(2, weights=[1.0, 1.0])
-    in_order = nn.Neuron(len(w), activation, w, b)
+    plain = nn.Neuron(2) if w is None else nn.Neuron(2, weights=w)
+    in_order = nn.Neuron(2, activation, w, b)
     return {
         "default activation": plain.activation,
         "default bias": plain.b,
@@ -100,6 +100,22 @@ def update_by_default(nn, w, b, x, target):
     neuron = nn.Neuron(len(w), weights=w, bias=b)
     neuron.perceptron_update(x, target)
     return {"w": neuron.w, "b": neuron.b}
+
+
+def default_after_a_rate(nn, lr):
+    neuron = nn.Neuron(1, weights=[9.0], bias=9.0)
+    neuron.perceptron_update(np.array([1.0]), 0, lr=lr)
+    neuron.perceptron_update(np.array([2.0]), 0)
+    return {"w": neuron.w, "b": neuron.b}
+
+
+def unusual_rate(nn, lr):
+    neuron = nn.Neuron(1, weights=[0.0], bias=-1.0)
+    try:
+        neuron.perceptron_update(np.array([1.0]), 1, lr=lr)
+    except (ValueError, AssertionError):
+        return "refused"
+    return neuron.b + 1
 
 
 def update_then_score(nn, w, b, x, target, lr):

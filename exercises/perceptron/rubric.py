@@ -38,7 +38,8 @@ def clear_example(rng, side, size=None):
 
 
 def rate(rng):
-    return rng.choice([0.05, 0.1, 0.3, 0.5, 0.75, 1.5])
+    """Between 0 and 1. The handout gives no range, and right code may refuse any other."""
+    return rng.choice([0.05, 0.1, 0.3, 0.5, 0.75, 0.9])
 
 
 # The arithmetic that feedback works by hand.
@@ -88,7 +89,7 @@ def keeps_parameters(rng):
     """A neuron keeps its weights in w and its bias in b."""
     yield case(w=[2.0, -1.0], b=-1.0).gives(w=[2, -1], b=-1)
     yield case(w=[0.123456, -25.5, 0.0], b=0.654321)
-    yield case(w=[0], b=2)
+    yield case(w=[0], b=0)
     yield case(w=numbers(rng, rng.randint(3, 8)), b=number(rng))
 
 
@@ -133,7 +134,7 @@ def bias_decides(rng):
 def scores_any_size(rng):
     """The score is right for 1 to 8 inputs, large and small."""
     yield case(w=[0.12345, 0.00321], b=0.00047, x=array([0.777, 0.0123]))
-    yield case(w=[250.0, 40.0], b=-100.0, x=array([120.0, -30.0]))
+    yield case(w=[250.25, 40.5], b=-100.5, x=array([121, -30]))
     for size in (1, rng.randint(3, 5), rng.randint(6, 7), 8):
         yield case(w=numbers(rng, size), b=number(rng), x=array(numbers(rng, size)))
 
@@ -141,7 +142,7 @@ def scores_any_size(rng):
 @check("score", group="score", points=1, about=LINEAR, needs=[keeps_parameters], worked=worked_score)
 def scores_a_list(rng):
     """The input may be a plain list."""
-    yield case(w=[3.0, -4.0], b=-6.0, x=[4, 1]).gives(2)
+    yield case(w=[0.5, -0.25], b=-1.5, x=[4, 1]).gives(0.25)
     yield case(w=numbers(rng, 3), b=number(rng), x=numbers(rng, 3))
 
 
@@ -149,7 +150,7 @@ def scores_a_list(rng):
 def scores_a_batch(rng):
     """A batch gets one score per row."""
     rows = [[0.6, -1.2, 0.3], [1, 0, -0.4], [-0.2, 0.5, 0.8]]
-    yield case(w=[2.0, -1.0], b=-1.0, x=array([[2, 1], [0, 3], [1, 1]])).gives([2, -4, 0])
+    yield case(w=[2.0, -0.5], b=-1.0, x=array([[2, 1], [0, 3], [1, 2]])).gives([2.5, -2.5, 0])
     yield case(w=[0.8, -0.5, 0.1], b=-0.2, x=array(rows)).gives([0.91, 0.56, -0.53])
     size = rng.randint(2, 5)
     yield case(w=numbers(rng, size), b=number(rng), x=[numbers(rng, size) for _ in range(rng.randint(2, 6))])
@@ -178,19 +179,11 @@ def scores_are_an_array(rng):
 # Activations.
 
 
-@check("step", group="activation", points=1, about="step")
+@check("step", group="activation", points=0.75, about="step")
 def step_has_two_sides(rng):
     """step gives 1 for a positive score and 0 for a negative one."""
     for z in (2.0, -4.0, 0.25, -0.25, 0.75, -0.75, 1e-4, -1e-4, abs(number(rng, 50)), -abs(number(rng, 50))):
         yield case(z=z).gives(int(z > 0))
-
-
-@check("step", group="activation", points=1, about="step")
-def step_fires_at_zero(rng):
-    """step gives 1 at exactly zero, and 0 just below it."""
-    yield case(z=0.0).gives(1)
-    yield case(z=-0.0).gives(1)
-    yield case(z=-1e-12).gives(0)
 
 
 @check("step_of", group="activation", points=0.5, about="step")
@@ -199,6 +192,15 @@ def step_takes_an_array(rng):
     yield case(z=array([2.0, -4.0, 0.25])).gives([1, 0, 1])
     yield case(z=array([[3, -1], [-2, -5]]))
     yield case(z=array(numbers(rng, 8)))
+
+
+@check("step", group="activation", points=0.75, about="step", needs=[step_takes_an_array])
+def step_fires_at_zero(rng):
+    """step gives 1 at exactly zero, and 0 just below it."""
+    yield case(z=0.0).gives(1)
+    yield case(z=-0.0).gives(1)
+    yield case(z=-1e-12).gives(0)
+    yield case(z=[0.0, -0.0, -1e-12]).gives([1, 1, 0])
 
 
 @check("step_shape", group="shapes", points=2, about="step")
@@ -236,7 +238,8 @@ def sigmoid_keeps_the_shape(rng):
 @check("signature", group="activation", points=0.5, about=INIT, needs=[keeps_parameters])
 def has_the_signature(rng):
     """Neuron takes its arguments in the handout's order, with its defaults, and keeps the activation's name."""
-    yield case(activation=rng.choice(["sigmoid", "identity"]), w=numbers(rng, 2), b=number(rng))
+    for w in (numbers(rng, 2), None):
+        yield case(activation=rng.choice(["sigmoid", "identity"]), w=w, b=number(rng))
 
 
 SCORES = [scores_by_hand, scores_any_size]
@@ -256,26 +259,43 @@ def forward_with_step(rng):
     group="activation",
     points=0.5,
     about=FORWARD,
-    needs=[*SCORES, sigmoid_values],
+    needs=[*SCORES, scores_a_batch, sigmoid_values],
     worked=worked_score,
 )
 def forward_with_sigmoid(rng):
     """A sigmoid neuron's output is the sigmoid of its score."""
     yield case(activation="sigmoid", w=[2.0, -1.0], b=-1.0, x=array([2.0, 1.0]))
+    yield case(activation="sigmoid", w=[2.0, -1.0], b=-1.0, x=array([[0, 3], [1, 0], [8, 1]]))
     yield case(activation="sigmoid", w=numbers(rng, 3, 1), b=number(rng, 1), x=array(numbers(rng, 3, 1)))
 
 
 @check("forward", group="activation", points=0.5, about=FORWARD, needs=SCORES, worked=worked_score)
 def forward_with_identity(rng):
     """An identity neuron's output is its score."""
-    yield case(activation="identity", w=[2.0, -1.0], b=-1.0, x=array([0.0, 3.0])).gives(-4)
+    yield case(activation="identity", w=[2.0, -0.5], b=-1.0, x=array([0, 45])).gives(-23.5)
     yield case(activation="identity", w=numbers(rng, 3), b=number(rng), x=array(numbers(rng, 3)))
+
+
+@check(
+    "forward",
+    group="activation",
+    points=0.25,
+    about=FORWARD,
+    needs=[forward_with_step, forward_with_sigmoid, step_fires_at_zero, sigmoid_at_the_extremes],
+    worked=worked_score,
+)
+def forward_at_the_edges(rng):
+    """A neuron's output is right for a score of exactly zero, and for one far from it."""
+    yield case(activation="step", w=[2.0, -1.0], b=-1.0, x=array([1.0, 1.0])).gives(1)
+    yield case(activation="step", w=[2.0, -1.0], b=-1.0, x=array([[1.0, 1.0], [1.0, 1.25]])).gives([1, 0])
+    yield case(activation="sigmoid", w=[1000.0], b=0.0, x=array([[1.0], [-1.0]])).gives([1, 0])
 
 
 @check("forward_by_name", group="activation", points=0.5, about=FORWARD, needs=SCORES)
 def refuses_unknown_activations(rng):
     """An unknown activation raises ValueError."""
-    yield case(activation="banana").raises(ValueError)
+    for name in ("relu", "tanh", "id"):
+        yield case(activation=name).raises(ValueError)
     yield case(activation=f"kind_{rng.randint(1, 999)}").raises(ValueError)
     yield case(activation="identity")
 
@@ -321,7 +341,7 @@ def predicts_one(rng):
     group="activation",
     points=0.25,
     about=PREDICT,
-    needs=[forward_with_step, step_fires_at_zero],
+    needs=[forward_with_step, step_fires_at_zero, forward_at_the_edges],
     worked=worked_class,
 )
 def the_line_is_class_one(rng):
@@ -371,7 +391,7 @@ def false_negative(rng):
 def false_positive(rng):
     """A false 1 moves the weights away from the example, and lowers the bias."""
     yield case(**FALSE_POSITIVE).gives(w=[0.2, 0.4], b=-0.1, error=-1)
-    yield case(w=[-1.0, 12.0], b=25.5, x=array([20.0, -0.125]), target=0, lr=1.5)
+    yield case(w=[-1.0, 12.0], b=25.5, x=array([20.0, -0.125]), target=0, lr=0.9)
     for size in (2, rng.randint(3, 8)):
         yield case(**clear_example(rng, 1, size), target=0, lr=rate(rng))
 
@@ -395,11 +415,30 @@ def returns_the_error(rng):
     yield case(**clear_example(rng, rng.randint(0, 1)), target=rng.randint(0, 1), lr=rate(rng))
 
 
-@check("update_by_default", points=1, **ONE_UPDATE)
+@check("update_by_default", points=0.5, **ONE_UPDATE)
 def default_rate(rng):
     """The learning rate is 0.2 unless it is given."""
     yield case(w=[0.0, 0.0], b=-1.0, x=array([1.0, 2.0]), target=1).gives(w=[0.2, 0.4], b=-0.8)
     yield case(**clear_example(rng, 1), target=0)
+
+
+@check("default_after_a_rate", group="update", points=0.25, about=UPDATE, needs=[false_positive, default_rate])
+def rate_is_not_remembered(rng):
+    """A rate that is given holds for that update only."""
+    yield case(lr=rng.choice([0.1, 0.5, 0.9]))
+
+
+def is_used_or_refused(seen, lr):
+    if seen == "refused" or abs(seen - lr) < 1e-5:
+        return None
+    return f"With lr={lr:g} and an error of 1, b should gain {lr:g}. It gained {seen:g}."
+
+
+@check("unusual_rate", group="update", points=0.25, about=UPDATE, needs=[false_negative], judge=is_used_or_refused)
+def unusual_rates_are_not_replaced(rng):
+    """A rate of 0, or one over 1, is either used or refused."""
+    yield case(lr=0.0)
+    yield case(lr=1.5)
 
 
 @check("update", points=2, ignore=["error"], **ONE_UPDATE)
@@ -452,6 +491,7 @@ def only_step_neurons_learn(rng):
     """The update raises ValueError unless the activation is "step"."""
     yield case(activation="sigmoid", target=0).raises(ValueError)
     yield case(activation="identity", target=1).raises(ValueError)
+    yield case(activation="step", target=1)
 
 
 # Training. It is judged by its predictions alone: at lr=0.2 the final weights are an accident of rounding.
@@ -587,15 +627,23 @@ def other_networks(rng):
 def neurons_keep_their_activations(rng):
     """Each neuron of a layer applies its own activation."""
     neurons = [("step", [2.0, -1.0], -1.0), ("identity", [0.5, 0.25], 0.125)]
-    yield case(neurons=neurons, x=array([2.0, 1.0])).gives([1, 1.375])
-    yield case(neurons=neurons, x=[[2.0, 1.0], [0.0, 5.0], [4.0, 1.0]])
+    yield case(neurons=neurons, x=array([2, 1])).gives([1, 1.375])
+    yield case(neurons=neurons, x=[[2, 1], [0, 5], [4, 1]])
     yield case(neurons=[("identity", numbers(rng, 2), number(rng)), neurons[0]], x=[0.0, 3.0])
+
+
+@check("layer", group="activation", points=0.25, about=LAYER, needs=[hidden_layer_by_hand, forward_at_the_edges])
+def layer_fires_on_the_line(rng):
+    """In a layer too, a score of exactly zero gives 1."""
+    neurons = [("step", [2.0, -1.0], -1.0)]
+    yield case(neurons=neurons, x=array([[1.0, 1.0], [1.0, 1.25]])).gives([[1], [0]])
 
 
 @check("layer_twice", group="xor_network", points=0.5, about=LAYER, needs=LAYER_BATCHES)
 def layer_can_be_used_again(rng):
     """A layer's output does not depend on what it was given before."""
     yield case(first=array([[2.0, 1.0], [1.0, 3.0]]), second=array([[0.0, 1.0], [4.0, 2.0]]))
+    yield case(first=array([[2.0, 1.0]]), second=array([[0.0, 1.0], [4.0, 2.0], [1.0, 5.0]]))
 
 
 @check("layer_shape", group="shapes", points=2, about=LAYER, needs=[*LAYERS, shapes_of_outputs])
