@@ -28,7 +28,9 @@ def prepare(packages: list[str], package_folders: list[str]) -> tuple[Surroundin
                 f"The exercise needs {package}, which fails to import ({problem}). Reinstall it."
             ) from None
     if "numpy" in packages:
-        importlib.import_module("numpy.random")
+        from . import seeding
+
+        seeding.install()
     seed_globals()
     sys.path[:] = standard
     sys.dont_write_bytecode = True
