@@ -1,8 +1,9 @@
 """Reads what policy.py needs, for one learner or a whole class."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
 
 import sqlalchemy as sa
 
@@ -12,11 +13,12 @@ from grader.service.assignments import Assignment
 from grader.service.policy import Attempt, Override, Rules, Standing, standing
 from grader.service.tables import Row, extensions, overrides, people, submissions
 
+# Each query adds a column for `Attempt.stands_for`.
 _ATTEMPT = submissions.c["person_id", "id", "received_at", "status", "score", "max_score"]
 _ATTEMPTS, _EXTENSIONS, _OVERRIDES = (
     query.filter_by(assignment_id=sa.bindparam("assignment"))
     for query in (
-        sa.select(*_ATTEMPT).order_by(*submissions.c["person_id", "received_at", "id"]),
+        sa.select(*_ATTEMPT, 1).order_by(*submissions.c["person_id", "received_at", "id"]),
         sa.select(*extensions.c["person_id", "deadline", "extra_attempts"]),
         sa.select(*overrides.c["person_id", "score", "max_score", "reason"]).order_by(overrides.c.id),
     )
@@ -74,7 +76,7 @@ def _contenders(assignment: Assignment) -> sa.Executable:
     """A class's attempts, less most of those that cannot count.
 
     No one has a penalty before the class's deadline. So of a person's scores from before it, the database can
-    choose the best or the latest by itself. The last column is `Attempt.stands_for`.
+    choose the best or the latest by itself.
     """
     rules, work = assignment.rules, submissions.c
     ours = work.assignment_id == assignment.id
@@ -101,9 +103,10 @@ def _read(db: sa.Connection, assignment: Assignment, attempts: sa.Executable) ->
 
 def _standings(assignment: Assignment, person_ids: Sequence[int], *tables: Sequence[Row]) -> list[Standing]:
     submitted, extended, overridden = tables
-    attempts = defaultdict(list)
-    for row in submitted:
-        attempts[row[0]].append(Attempt(*row[1:]))
+    attempts = {person: [Attempt._make(row[1:]) for row in rows] for person, rows in groupby(submitted, itemgetter(0))}
     rules = {person: assignment.rules.extended(deadline, extra) for person, deadline, extra in extended}
     final = {row.person_id: None if row.score is None else Override._make(row[1:]) for row in overridden}
-    return [standing(rules.get(person, assignment.rules), attempts[person], final.get(person)) for person in person_ids]
+    return [
+        standing(rules.get(person, assignment.rules), attempts.get(person, []), final.get(person))
+        for person in person_ids
+    ]

@@ -44,6 +44,8 @@ class Rules(NamedTuple):
         return math.ceil((at - self.deadline) / DAY_S)
 
     def penalty_percent(self, at: float) -> float:
+        if self.deadline is None or at <= self.deadline:  # saves a call for nearly every attempt
+            return 0
         return min(100, self.days_late(at) * self.late_percent_per_day)
 
     def points(self, earned: Attempt | Override, penalty_percent: float = 0) -> float | None:
