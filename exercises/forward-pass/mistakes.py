@@ -6,6 +6,7 @@ INIT, FORWARD, NETWORK = "Layer.__init__", "Layer.forward", "MLP.forward"
 RELU, SCALE, SCORES = "np.maximum(z, 0)", "np.sqrt(2 / d_in)", "X @ self.W + self.b"
 ENTRY = 'cache[i] = {"Z": layer.Z, "A": layer.A}'
 COUNT = "layer.W.size + layer.b.size"
+DRAW, NEW_CACHE = "normal(0.0, np.sqrt(2 / d_in), size=(d_in, d_out))", 'cache = {"A0": X}'
 
 relu_takes_one_maximum = mistake(
     "relu",
@@ -60,8 +61,15 @@ weights_transposed = mistake(
 wrong_initial_scale = mistake(
     INIT,
     "The first weights have the wrong spread.",
-    "He's rule gives a variance, which depends on the number of inputs. The draw takes a deviation.",
+    "He's rule sets the weights' deviation from the number of inputs alone. Compare a large layer's W.std() with it.",
     *({SCALE: scale} for scale in ("1.0", "0.1", "0.01", "2 / d_in", "np.sqrt(1 / d_in)", "np.sqrt(2 / d_out)")),
+    {DRAW: f"uniform(-1, 1, (d_in, d_out)) * {SCALE}"},
+)
+scale_rounded_down = mistake(
+    INIT,
+    "The first weights are rounded to 0 in a layer with many inputs.",
+    "Their spread is a fraction, less than 1. Both // and int drop a fraction.",
+    {SCALE: "np.sqrt(2 // d_in)"},
 )
 weights_not_random = mistake(
     INIT,
@@ -69,6 +77,14 @@ weights_not_random = mistake(
     "Neurons that start alike compute the same thing, and stay alike. Each needs random weights, of both signs.",
     {SCALE: "0.0"},
     {"size=(d_in, d_out))": "size=(d_in, 1)) * np.ones(d_out)"},
+)
+layers_share_state = mistake(
+    INIT,
+    "All layers share one W, b or activation.",
+    "What is set on the class, or in a global, exists once, and each new layer replaces it. What belongs to one layer?",
+    {"self.W = ": "Layer.W = "},
+    {"self.b = ": "Layer.b = "},
+    {"self.activation = activation": "Layer.activation = staticmethod(activation)"},
 )
 operands_reversed = mistake(
     FORWARD,
@@ -95,6 +111,19 @@ bias_added_as_a_column = mistake(
     "Each neuron has one bias, and a neuron is a column of Z. So b must lie along each row.",
     {SCORES: "X @ self.W + self.b[:, None]"},
 )
+scores_truncated = mistake(
+    FORWARD,
+    "The scores lose their fractions when X holds ints.",
+    "An array of ints drops the fraction of whatever is put in it. Does Z take its dtype from X?",
+    {SCORES: f"({SCORES}).astype(X.dtype)"},
+)
+activation_in_pieces = mistake(
+    FORWARD,
+    "The activation is given Z a piece at a time.",
+    "Some activations, such as softmax, compare the scores along an axis of the batch. They need all of Z at once.",
+    {"self.activation(self.Z)": "np.vectorize(self.activation)(self.Z)"},
+    {"self.activation(self.Z)": "np.array([self.activation(row) for row in self.Z])"},
+)
 activation_skipped = mistake(
     FORWARD,
     "The layer gives its scores, with no activation.",
@@ -113,6 +142,18 @@ z_is_activated = mistake(
     "Z holds the activations, and not the scores.",
     "Backpropagation needs both: Z from before the activation, and A from after it.",
     {"self.A = self.activation(self.Z)": "self.A = self.Z = self.activation(self.Z)"},
+)
+layers_share_results = mistake(
+    FORWARD,
+    "All layers share one Z and A.",
+    "What is set on the class exists once, so each layer's pass replaces the last one's. What belongs to one layer?",
+    {"self.Z = ": "Layer.Z = ", "self.A = ": "Layer.A = "},
+)
+networks_share_layers = mistake(
+    "MLP.__init__",
+    "All networks share one list of layers.",
+    "A list on the class, in a global or in a default argument exists once. Each network needs to keep its own.",
+    {"self.layers = layers": "MLP.layers = layers"},
 )
 layers_not_chained = mistake(
     NETWORK,
@@ -159,11 +200,33 @@ cache_misses_the_input = mistake(
     "The first layer's gradient will need what that layer read. The handout gives the key for it.",
     {'{"A0": X}': "{}"},
 )
+cache_overwritten = mistake(
+    NETWORK,
+    "A later pass changes the cache that an earlier one returned.",
+    "Returning a dict or an array does not copy it. Which of those in your cache does the next pass write to again?",
+    {NEW_CACHE: 'cache = vars(self).setdefault("cache", {}); cache["A0"] = X'},
+    {NEW_CACHE: 'cache = globals().setdefault("CACHE", {}); cache["A0"] = X'},
+    {ENTRY: "cache[i] = vars(layer)"},
+)
 biases_not_counted = mistake(
     "count_parameters",
     "The count leaves out the biases.",
     "A bias is learned, just as a weight is, and each neuron has one.",
     {COUNT: "layer.W.size"},
+)
+zeros_not_counted = mistake(
+    "count_parameters",
+    "The count leaves out parameters that are 0.",
+    "A weight or a bias of 0 is still there to be learned. The count depends on the shapes alone.",
+    {COUNT: "np.count_nonzero(layer.W) + layer.b.size"},
+    {COUNT: "layer.W.size + np.count_nonzero(layer.b)"},
+    {COUNT: "np.count_nonzero(layer.W) + np.count_nonzero(layer.b)"},
+)
+like_layers_counted_once = mistake(
+    "count_parameters",
+    "Layers of the same shape are counted once.",
+    "Each layer has parameters of its own. A set, or a dict's keys, keeps only one of the things that are equal.",
+    {"for layer in layers)": "for layer in {one.W.shape: one for one in layers}.values())"},
 )
 count_not_returned = mistake(
     "count_parameters",

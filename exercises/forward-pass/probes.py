@@ -5,7 +5,12 @@ from itertools import pairwise
 import numpy as np
 
 # The learner's own relu is left out, so that a slip in it costs once.
-ACTIVATIONS = {"identity": lambda z: z, "tanh": np.tanh, "relu": lambda z: np.maximum(z, 0)}
+ACTIVATIONS = {
+    "identity": lambda z: z,
+    "tanh": np.tanh,
+    "relu": lambda z: np.maximum(z, 0),
+    "softmax": lambda z: np.exp(z) / np.exp(z).sum(axis=1, keepdims=True),
+}
 
 
 def layer_with(nn, W, b, activation):
@@ -25,12 +30,13 @@ def new_shapes(nn, d_in, d_out):
 
 def new_weights(nn, d_in, d_out):
     W = np.asarray(nn.Layer(d_in, d_out, np.tanh).W, dtype=float)
-    return {"mean": W.mean(), "deviation": W.std()}
+    return {"mean": W.mean(), "deviation": W.std(), "largest": np.abs(W).max()}
 
 
 def new_draw(nn, d_in, d_out):
     W = np.atleast_2d(nn.Layer(d_in, d_out, np.tanh).W).astype(float)
-    repeats = any(len({line.tobytes() for line in lines}) < len(lines) for lines in (W, W.T))
+    # Short lines may be alike by chance: a draw of signs alone has only 2 ** length of them.
+    repeats = any(len(np.unique(lines, axis=0)) < min(len(lines), 2 ** len(lines.T)) for lines in (W, W.T))
     return {"mean": W.mean(), "deviation": W.std(), "repeats": repeats}
 
 
@@ -49,6 +55,7 @@ def kept(nn, W, b, X):
     layer.W, layer.b = W, b
     layer.forward(X + 1)
     layer.forward(X)
+    layer_with(nn, W, b, "tanh").forward(X - 1)
     return {"Z": layer.Z, "A": layer.A}
 
 
@@ -57,6 +64,22 @@ def kept_with_own_relu(nn, W, b, X):
     layer.W, layer.b = W, b
     layer.forward(X)
     return {"Z": layer.Z, "A": layer.A}
+
+
+def second_layer(nn, X):
+    first = nn.Layer(2, 2, np.tanh)
+    before = {"W": np.copy(first.W), "b": np.copy(first.b), "output": np.copy(first.forward(X))}
+    nn.Layer(2, 1, np.exp)
+    after = {"W": first.W, "b": first.b, "output": first.forward(X)}
+    return {"changed": [name for name in before if not np.array_equal(before[name], after[name])]}
+
+
+def second_network(nn, X):
+    wide, narrow = nn.Layer(2, 2, np.tanh), nn.Layer(2, 1, np.tanh)
+    first = nn.MLP([wide])
+    before = np.copy(first.forward(X)[0])
+    nn.MLP([narrow])
+    return {"same output": np.array_equal(first.forward(X)[0], before)}
 
 
 def output(nn, layers, X):
@@ -72,6 +95,7 @@ def output_shape(nn, sizes, rows):
 
 
 def cache_keys(nn, depth):
+    nn.MLP([nn.Layer(2, 2, np.tanh) for _ in range(8)]).forward(np.ones((2, 2)))
     _, cache = nn.MLP([nn.Layer(2, 2, np.tanh) for _ in range(depth)]).forward(np.ones((2, 2)))
     return {"keys": set(cache)}
 
@@ -85,8 +109,10 @@ def cached_layer(nn, layers, X, i):
     network = nn.MLP([layer_with(nn, W, b, activation) for W, b, activation in layers])
     network.forward(X + 1)
     _, cache = network.forward(X)
+    network.forward(X - 1)
     return {"Z": cache[i]["Z"], "A": cache[i]["A"]}
 
 
 def count(nn, sizes):
-    return nn.count_parameters([nn.Layer(d_in, d_out, np.tanh) for d_in, d_out in pairwise(sizes)])
+    layers = [layer_with(nn, np.eye(d_in, d_out), np.arange(d_out), "tanh") for d_in, d_out in pairwise(sizes)]
+    return nn.count_parameters(layers)

@@ -10,7 +10,9 @@ W, B = [[1.0, -1.0, 0.0], [2.0, 0.0, -3.0]], [0.5, -0.5, 1.0]
 SQUARE = [[1.0, -2.0], [0.5, 3.0]]
 TWO_LAYERS = [(W, B, "relu"), ([[0.5], [1.0], [-0.25]], [-3.0], "tanh")]
 ALL_SQUARE = [(SQUARE, [0.5, -1.0], "relu"), ([[0.25, 1.0], [-0.5, 2.0]], [1.0, -4.0], "identity")]
-ROWS = [[1.0, 2.0], [-1.0, 0.25]]
+ROWS, INT_ROWS = [[1.0, 2.0], [-1.0, 0.25]], [[1, 2], [-1, 0]]
+# On INT_ROWS the first layer's scores are whole, so that a layer that truncates them does not fail the network too.
+WHOLE_AT_FIRST = [(W, [-4.0, 1.0, 1.0], "tanh"), TWO_LAYERS[1]]
 
 
 def numbers(rng, size):
@@ -69,7 +71,7 @@ def relu_of_a_batch(rng):
     yield case(z=array(matrix(rng, rng.randint(2, 5), rng.randint(1, 4))))
 
 
-@check("new_shapes", group="start", points=7, about=INIT)
+@check("new_shapes", group="start", points=5, about=INIT)
 def shapes_of_parameters(rng):
     """W is (d_in, d_out), and b is (d_out,)."""
     yield case(d_in=2, d_out=3).gives(W=(2, 3), b=(3,))
@@ -81,9 +83,9 @@ def shapes_of_parameters(rng):
 # seven standard errors of the mean and ten of the deviation, and yet no other usual scale comes that near.
 
 
-def is_centred(seen, **_):
+def is_centred(seen, d_in, **_):
     if not seen["deviation"] > 1e-9:
-        return "The weights are all the same."
+        return f"With {d_in} inputs, every weight is {seen['mean'] + 0:.2g}."
     if seen["repeats"]:
         return "Whole rows or columns of W are the same. Each weight needs a draw of its own."
     if not abs(seen["mean"]) <= 0.05 * seen["deviation"]:
@@ -92,16 +94,26 @@ def is_centred(seen, **_):
 
 
 def has_hes_spread(seen, d_in, **_):
-    wanted = (2 / d_in) ** 0.5
-    if not abs(seen["deviation"] / wanted - 1) <= 0.05:
-        return f"With {d_in} inputs the deviation is {seen['deviation']:.2g}, and it should be near {wanted:.2g}."
-    return None
+    def near(value, aim):
+        return abs(value - aim) <= 0.05 * aim
+
+    deviation, wanted = seen["deviation"], (2 / d_in) ** 0.5
+    if near(deviation, wanted):
+        return None
+    problem = f"With {d_in} inputs the deviation is {deviation:.2g}, and it should be near {wanted:.2g}."
+    if near(seen["largest"], wanted):
+        return f"{problem} An even spread between ±{wanted:.2g} has a deviation of only {wanted:.2g} / sqrt(3)."
+    if near(deviation, wanted**2):
+        return f"{problem} Yours is near 2 / d_in, which is the variance."
+    return problem
 
 
 @check("new_draw", group="start", points=2, about=INIT, judge=is_centred)
 def random_weights(rng):
     """W is drawn at random, around 0."""
     yield case(d_in=100, d_out=200)
+    # Here 2 // d_in is not 0, which tells a scale that is rounded down from weights that are never drawn.
+    yield case(d_in=2, d_out=10_000)
 
 
 @check("new_weights", group="start", points=6, about=INIT, requires=[random_weights], judge=has_hes_spread)
@@ -117,6 +129,7 @@ def scores_a_batch(rng):
     """A layer's scores are X @ W + b."""
     yield case(**fixed_layer([[1.0, 2.0]])).gives([[5.5, -1.5, -5]])
     yield case(**fixed_layer())
+    yield case(**fixed_layer(INT_ROWS))
     yield case(**drawn_layer(rng, rng.randint(4, 6), rng.randint(2, 3), 1))
 
 
@@ -135,6 +148,7 @@ def applies_its_activation(rng):
     """A layer returns its own activation of the scores."""
     yield case(**fixed_layer([[1.0, 2.0]]), activation="relu").gives([[5.5, 0, 0]])
     yield case(**fixed_layer(), activation="tanh")
+    yield case(**fixed_layer(), activation="softmax")
     yield case(**drawn_layer(rng, 3, 4, 2), activation=rng.choice(["relu", "tanh"]))
 
 
@@ -152,32 +166,30 @@ def relu_leaves_z_alone(rng):
     yield case(**drawn_layer(rng, 2, 3, 4))
 
 
-LAYER = [applies_its_activation, keeps_z_and_a]
+# What a constructor keeps shows only through forward. So its check comes after one that runs forward on a lone object,
+# which takes the blame for a fault in forward, and before those that shared state would upset.
 
 
-@check("output", group="network", points=14, about=NETWORK, needs=LAYER)
-def chains_its_layers(rng):
-    """Each layer reads the output of the one before, and the network gives the last one's."""
-    yield case(layers=ALL_SQUARE, X=array(ROWS))
-    yield case(layers=TWO_LAYERS, X=array(ROWS))
-    for depth in (1, rng.randint(3, 4)):
-        yield case(**drawn_network(rng, depth))
+def first_layer_is_unchanged(seen, **_):
+    if seen["changed"]:
+        return f"Making a second layer changed the first one's {' and '.join(seen['changed'])}."
+    return None
 
 
-@check("output_shape", group="network", points=6, about=NETWORK, needs=[shapes_of_parameters, *LAYER])
-def one_output_row_for_each_input_row(rng):
-    """Sizes 8-16-12-8-3 give (10, 3) for ten rows, and (1, 3) for one."""
-    yield case(sizes=[8, 16, 12, 8, 3], rows=10).gives(shape=(10, 3))
-    yield case(sizes=[8, 16, 12, 8, 3], rows=1).gives(shape=(1, 3))
-    yield case(sizes=[rng.randint(2, 6), rng.randint(2, 6), 1], rows=rng.randint(2, 6))
+@check(
+    "second_layer",
+    group="start",
+    points=2,
+    about=INIT,
+    needs=[shapes_of_parameters, applies_its_activation, keeps_z_and_a],
+    judge=first_layer_is_unchanged,
+)
+def layers_are_separate(rng):
+    """A layer keeps its own W, b and activation when another is made."""
+    yield case(X=array(ROWS))
 
 
-@check("cache_keys", group="cache", points=5, about=NETWORK, needs=LAYER)
-def cache_has_every_layer(rng):
-    """The cache has the key "A0", and a number for each layer, from 0."""
-    yield case(depth=4).gives(keys={"A0", 0, 1, 2, 3})
-    yield case(depth=1)
-    yield case(depth=rng.randint(2, 7))
+LAYER = [applies_its_activation, keeps_z_and_a, layers_are_separate]
 
 
 @check("cached_input", group="cache", points=3, about=NETWORK, needs=LAYER)
@@ -187,9 +199,44 @@ def cache_has_the_input(rng):
     yield case(X=array(matrix(rng, 2, 2)))
 
 
-@check("cached_layer", group="cache", points=7, about=NETWORK, needs=[*LAYER, cache_has_every_layer])
+@check("second_network", group="network", points=2, about="MLP.__init__", needs=[*LAYER, cache_has_the_input])
+def networks_are_separate(rng):
+    """A network keeps its own layers when another is made."""
+    yield case(X=array(ROWS)).gives({"same output": True})
+
+
+PARTS = [*LAYER, networks_are_separate]
+
+
+@check("output", group="network", points=12, about=NETWORK, needs=PARTS)
+def chains_its_layers(rng):
+    """Each layer reads the output of the one before, and the network gives the last one's."""
+    yield case(layers=ALL_SQUARE, X=array(ROWS))
+    yield case(layers=TWO_LAYERS, X=array(ROWS))
+    yield case(layers=WHOLE_AT_FIRST, X=array(INT_ROWS))
+    for depth in (1, rng.randint(3, 4)):
+        yield case(**drawn_network(rng, depth))
+
+
+@check("output_shape", group="network", points=6, about=NETWORK, needs=[shapes_of_parameters, *PARTS])
+def one_output_row_for_each_input_row(rng):
+    """Sizes 8-16-12-8-3 give (10, 3) for ten rows, and (1, 3) for one."""
+    yield case(sizes=[8, 16, 12, 8, 3], rows=10).gives(shape=(10, 3))
+    yield case(sizes=[8, 16, 12, 8, 3], rows=1).gives(shape=(1, 3))
+    yield case(sizes=[rng.randint(2, 6), rng.randint(2, 6), 1], rows=rng.randint(2, 6))
+
+
+@check("cache_keys", group="cache", points=5, about=NETWORK, needs=PARTS)
+def cache_has_every_layer(rng):
+    """The cache has the key "A0", and a number for each layer, from 0."""
+    yield case(depth=4).gives(keys={"A0", 0, 1, 2, 3})
+    yield case(depth=1)
+    yield case(depth=rng.randint(2, 7))
+
+
+@check("cached_layer", group="cache", points=7, about=NETWORK, needs=[*PARTS, cache_has_every_layer])
 def cache_has_each_z_and_a(rng):
-    """cache[i] holds the Z and the A of layer i."""
+    """cache[i] holds the Z and the A of layer i, and a later pass leaves them as they are."""
     for i in (0, 1):
         yield case(layers=TWO_LAYERS, X=array(ROWS), i=i)
     yield case(**drawn_network(rng, 3), i=rng.randint(0, 2))
@@ -200,4 +247,5 @@ def counts_weights_and_biases(rng):
     """count_parameters gives the number of weights and biases."""
     yield case(sizes=[4, 5, 3, 2]).gives(51)
     yield case(sizes=[3, 2]).gives(8)
+    yield case(sizes=[3, 3, 3, 3]).gives(36)
     yield case(sizes=[rng.randint(1, 30) for _ in range(rng.randint(2, 6))])
