@@ -13,6 +13,24 @@ nothing_can_fail = mistake(
     {GATE: "assert True", NETWORK: "assert True"},
     {CALLS: f"try:\n        {CALLS.replace('    ', '        ')}\n    except AssertionError as e:\n        print(e)"},
 )
+
+
+def comparing(rows, gates):
+    """The edit that checks only this slice of the rows, for these gates."""
+    gate = f"assert (predictions{rows} == targets{rows} if name in {gates!r} else predictions == targets)"
+    return {GATE: gate} | ({NETWORK: f"assert predictions{rows} == [0, 1, 1, 0]{rows}"} if "XOR" in gates else {})
+
+
+row_not_checked = mistake(
+    None,
+    "One of the four rows is never checked.",
+    "A neuron can be wrong on one row alone. Where does your slice or your range start, and where does it stop?",
+    *(
+        comparing(rows, gates)
+        for rows in ("[1:]", "[:3]")
+        for gates in (["AND"], ["OR"], ["XOR"], ["AND", "OR"], ["AND", "OR", "XOR"])
+    ),
+)
 neuron_reused = mistake(
     None,
     "OR does not get a neuron of its own.",

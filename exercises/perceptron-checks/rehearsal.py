@@ -23,6 +23,11 @@ LINES = {
     "0010": (0.5, -0.5, -0.25),
     "1110": (-0.25, -0.25, 0.375),
 }
+# No line gives these, so the neuron's scores are altered. It shows a line that gets the same row wrong, among others,
+# so that a script that works from the weights sees a fault too.
+NO_LINE = {"1001": "1111", "0110": "0000"}
+# A hidden layer may make rows 01 and 10 one point. To get just one of them wrong, it reads that row as 00.
+MISREAD = {"0010": (0, 1), "0100": (1, 0)}
 MOST_IDLE_UPDATES = 50_000
 
 _NN = compile(Path(__file__).with_name("nn.py").read_text(encoding="utf-8"), "nn.py", "exec")
@@ -67,6 +72,16 @@ def classes(line, rows):
     return [int(sum(v * x for v, x in zip(w, row, strict=True)) + b >= 0) for row in rows if len(row) == len(w)]
 
 
+def flipped(z, x, rows):
+    """The scores z of the inputs x, with those of these rows moved to the other class."""
+    is_wrong = (np.asarray(x)[..., None, :] == rows).all(axis=-1).any(axis=-1)
+    return np.where(is_wrong, np.where(z >= 0, -0.5, 0.5), z)[()]
+
+
+def differing(rows, gives, due):
+    return [row for row, got, right in zip(rows, gives, due, strict=True) if int(got) != int(right)]
+
+
 def printed(start=0):
     return _SCREEN.getvalue()[start:].decode(errors="replace")
 
@@ -92,6 +107,7 @@ def watched_nn(gate, gives, lessons, networks):
     exec(_NN, vars(nn))
     real_update, real_linear, real_layer = nn.Neuron.perceptron_update, nn.Neuron.linear, nn.Layer.__init__
     layers, latest, updating, used = [], {}, [], set()
+    misread = MISREAD.get(gives) if gate == "XOR" else None
 
     def put(neuron, line):
         neuron.w, neuron.b = np.array(line[:-1]), line[-1]
@@ -113,7 +129,7 @@ def watched_nn(gate, gives, lessons, networks):
         if error:
             lesson.settled_at = _SCREEN.tell()
         if gives and gate != "XOR" and lesson.has_learned(gate):
-            lesson.shown = LINES[gives]
+            lesson.shown = LINES[NO_LINE.get(gives, gives)]
             put(self, lesson.shown)
             lesson.idle += 1
             if lesson.idle > MOST_IDLE_UPDATES:
@@ -125,6 +141,10 @@ def watched_nn(gate, gives, lessons, networks):
         if updating:
             return z
         used.add(self)
+        if gate != "XOR" and gives in NO_LINE and id(self) in latest and parameters(self) == LINES[NO_LINE[gives]]:
+            return flipped(z, x, differing(ROWS, gives, NO_LINE[gives]))
+        if misread and len(self.w) == 2 and any(self in layer.neurons for layer in layers if len(layer.neurons) > 1):
+            z = np.where(np.all(np.asarray(x) == misread, axis=-1), self.b, z)[()]
         for layer in layers:
             if not used.issuperset(layer.neurons):
                 continue
@@ -134,10 +154,8 @@ def watched_nn(gate, gives, lessons, networks):
                 continue
             # This is the output neuron of a network that computes XOR.
             networks[id(self), id(layer)] = [self, *layer.neurons]
-            if gives and gate == "XOR":
-                wrong = [row for row, got, due in zip(features, gives, GATES["XOR"], strict=True) if int(got) != due]
-                is_wrong = np.any([np.all(np.asarray(x) == row, axis=-1) for row in wrong], axis=0)
-                return np.where(is_wrong, np.where(z >= 0, -0.5, 0.5), z)[()]
+            if gives and gate == "XOR" and not misread:
+                return flipped(z, x, differing(features, gives, GATES["XOR"]))
         return z
 
     def __init__(self, neurons):

@@ -3,12 +3,11 @@
 from grader import case, check
 
 NETWORKS = "trained neurons in each XOR network"
-# A line cannot get any other single row wrong, and the network's hidden layer makes rows 01 and 10 one point.
-# The last of each has as many 1s as the right answer.
+# Each row of each gate is the only wrong one in some run. The last of each has as many 1s as the right answer.
 WRONG = {
-    "AND": ["0000", "0011", "0101", "0010"],
-    "OR": ["1111", "0011", "0101", "1110"],
-    "XOR": ["1110", "0000", "0111", "1001"],
+    "AND": ["0000", "0011", "0101", "1001", "0010"],
+    "OR": ["1111", "0011", "0101", "0110", "1110"],
+    "XOR": ["1110", "0010", "0100", "0111", "0000", "1001"],
 }
 
 
@@ -143,7 +142,7 @@ ALARM = {
     "points": 11,
     "judge": raises_the_alarm,
     "requires": [passes_with_a_right_nn],
-    "hint": "Printing a result checks nothing, nor does an assert whose error is caught. Compare all four predictions.",
+    "hint": "With a broken nn.py, the script must reach a comparison of all four predictions, and end in an error.",
 }
 
 
