@@ -1,4 +1,4 @@
-"""All that runs inside a sandbox. It needs only the standard library, and knows no exercise.
+"""All that runs inside a sandbox. It knows no exercise, and needs only the standard library and what one asks for.
 
 The *host* (the grader's own process) starts a *fork server*, which imports the exercise's packages once and
 forks a *child* for each run. The child confines itself, and only then reads what the host sends. The server
