@@ -78,6 +78,7 @@ parameters_shared_by_class = mistake(
     "What is stored on the class belongs to every neuron at once. Each neuron needs its own.",
     *instead("self.w = np", "Neuron.w = np"),
     *instead("self.b = float", "Neuron.b = float"),
+    *instead("self.activation = activation", "Neuron.activation = activation"),
 )
 drawn_weights_too_wide = mistake(
     INIT,

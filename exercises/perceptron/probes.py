@@ -12,18 +12,20 @@ def parameters(nn, w, b):
 
 def two_neurons(nn, w, b):
     first = nn.Neuron(len(w), weights=w, bias=b)
-    nn.Neuron(3, weights=[9.0, 9.0, 9.0], bias=9.0)
-    return {"w": first.w, "b": first.b}
+    activation = getattr(first, "activation", None)
+    nn.Neuron(3, activation="identity", weights=[9.0, 9.0, 9.0], bias=9.0)
+    return {"w": first.w, "b": first.b, "same activation": getattr(first, "activation", None) == activation}
 
 
 def signature(nn, activation, w, b):
     plain = nn.Neuron(2) if w is None else nn.Neuron(2, weights=w)
-    in_order = nn.Neuron(2, activation, w, b)
+    in_order = nn.Neuron(2, activation, w, b, rng=np.random.default_rng(1))
     return {
         "default activation": plain.activation,
         "default bias": plain.b,
         "activation": in_order.activation,
         "b": in_order.b,
+        "given weights are kept": w is None or np.array_equal(in_order.w, plain.w),
     }
 
 
@@ -203,7 +205,7 @@ def forward_shape(nn, activation, d, size):
 
 
 def layer_shape(nn, k, d, size):
-    layer = nn.Layer([nn.Neuron(d, weights=[1.0] * d)] * k)
+    layer = nn.Layer([nn.Neuron(d, weights=[1.0] * d) for _ in range(k)])
     return {"shape": np.shape(layer.forward(np.ones(size)))}
 
 
@@ -212,8 +214,8 @@ def score_type(nn, rows):
     return {"is an array": isinstance(neuron.linear(rows), np.ndarray)}
 
 
-def forward_type(nn, rows):
-    neuron = nn.Neuron(2, weights=[1.0, -1.0])
+def forward_type(nn, activation, rows):
+    neuron = nn.Neuron(2, activation=activation, weights=[1.0, -1.0])
     return {"is an array": isinstance(neuron.forward(rows), np.ndarray)}
 
 

@@ -199,8 +199,8 @@ def step_fires_at_zero(rng):
     """step gives 1 at exactly zero, and 0 just below it."""
     yield case(z=0.0).gives(1)
     yield case(z=-0.0).gives(1)
-    yield case(z=-1e-12).gives(0)
-    yield case(z=[0.0, -0.0, -1e-12]).gives([1, 1, 0])
+    yield case(z=-1e-18).gives(0)
+    yield case(z=[0.0, -0.0, -1e-18]).gives([1, 1, 0])
 
 
 @check("step_shape", group="shapes", points=2, about="step")
@@ -314,7 +314,8 @@ def shapes_of_outputs(rng):
 @check("forward_type", group="shapes", points=0.25, about=FORWARD, needs=[*BATCHES, scores_are_an_array])
 def outputs_are_an_array(rng):
     """A neuron's outputs for a batch are a NumPy array."""
-    yield case(rows=array(ROWS))
+    for activation in ("step", "sigmoid", "identity"):
+        yield case(activation=activation, rows=array(ROWS))
 
 
 @check(
@@ -345,10 +346,10 @@ def predicts_one(rng):
     worked=worked_class,
 )
 def the_line_is_class_one(rng):
-    """An example exactly on the line is in class 1."""
+    """An example exactly on the line is in class 1, and one just below it is not."""
     yield case(w=[2.0, -1.0], b=-1.0, x=array([1.0, 1.0])).gives(1)
     yield case(w=[-2.0, 1.0], b=1.0, x=array([1.0, 1.0])).gives(1)
-    yield case(w=[2.0, -1.0], b=-1.0, x=array([1.0, 1.25])).gives(0)
+    yield case(w=[1.0], b=0.0, x=array([-1e-9])).gives(0)
 
 
 @check("drawn_weights", group="activation", points=0.5, about=INIT, tolerance=0.01)
@@ -629,7 +630,7 @@ def neurons_keep_their_activations(rng):
     neurons = [("step", [2.0, -1.0], -1.0), ("identity", [0.5, 0.25], 0.125)]
     yield case(neurons=neurons, x=array([2, 1])).gives([1, 1.375])
     yield case(neurons=neurons, x=[[2, 1], [0, 5], [4, 1]])
-    yield case(neurons=[("identity", numbers(rng, 2), number(rng)), neurons[0]], x=[0.0, 3.0])
+    yield case(neurons=[("identity", numbers(rng, 2), 0.00005), neurons[0]], x=[0.0, 0.25])
 
 
 @check("layer", group="activation", points=0.25, about=LAYER, needs=[hidden_layer_by_hand, forward_at_the_edges])

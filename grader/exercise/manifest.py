@@ -56,6 +56,7 @@ class Manifest(_Table):
         "pylab",
         "seaborn",
         "plotly",
+        "turtle",
         "IPython",
         "google",
     )

@@ -8,6 +8,9 @@ from grader.sandbox.base import Unavailable
 
 ENVIRONMENT = {
     "LC_ALL": "C.UTF-8",
+    # The list of users cannot be read, so `Path.home` and `getpass.getuser` need these.
+    "HOME": "/",
+    "USER": "learner",
     "PYTHONUTF8": "1",
     "PYTHONHASHSEED": "0",
     # Or each child would look up the same C functions anew.

@@ -27,6 +27,10 @@ FREE = {
     "a short wait": "import time\ntime.sleep(0.3)",
     "a loop that a plot cuts short": f"{PLT}ns = []\nfor n in (1, 2):\n    plt.plot(n)\n    ns.append(n)\nmin(ns)",
     "a function that a plot cuts short": f"{PLT}w = [0]\ndef learn():\n    plt.ion()\n    w[0] = 1\nlearn()\n1 / w[0]",
+    "a trainer that a plot cuts short": f"{PLT}def fit(m):\n    plt.ion()\n    m.pop()\nw = [0]\nfit(w)\nassert not w",
+    "who and where it is": "import getpass, pathlib\nprint(getpass.getuser(), pathlib.Path.home())",
+    "the user's locale": "import locale\nlocale.setlocale(locale.LC_ALL, '')",
+    "a turtle": "import turtle\nturtle.forward(9)",
     "going to its own folder": "import os\nos.chdir(os.path.dirname(os.path.abspath(__file__)))\nos.getcwd()",
     "listing its own folder": "import os, pathlib\nos.listdir()\nos.listdir('.')\nlist(pathlib.Path.cwd().iterdir())",
     "a raw array file": "np.ones(2).tofile('w.bin')\nprint(np.fromfile('w.bin'))",
@@ -39,6 +43,12 @@ FREE = {
 COSTLY = {
     "an assertion": ("x = 1\nassert x == 2", 2),
     "an error that has nothing to do with the plot before it": (f"{PLT}plt.plot(np.ones(2))\nstep(np.ones(2))[2]", 3),
+    "an assertion about what was plotted": (f"{PLT}ys = [1]\nfor y in ys:\n    plt.plot(y)\nassert ys == [2]", 5),
+    "a misspelt method after a loop was cut short": (
+        f"{PLT}ys = []\nfor y in 'a':\n    ys.append(plt.plot())\nys.ad()",
+        5,
+    ),
+    "an index after a drawing": (f"{PLT}def draw(xs):\n    plt.plot(xs)\nxs = [1]\ndraw(xs)\nxs[7]", 6),
     "exit()": ("exit()", 1),
     "an interrupt": ("raise KeyboardInterrupt", 1),
     "a crash": ("import ctypes\nctypes.string_at(0)", 2),

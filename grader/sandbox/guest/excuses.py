@@ -8,41 +8,50 @@ from collections.abc import Iterable
 from types import FunctionType, ModuleType
 from typing import Any
 
-from .names import bound_by, free_in, globals_read_by
+from .names import bound_by, changed_by, free_in, globals_read_by
 from .statements import Statement
 from .surroundings import Surroundings, Unavailable
 
-# How threads, SQLite, `tempfile` and `ndarray.tofile` word a refusal, or a file that is only in memory.
-_REFUSED = re.compile(r"can't start new thread|unable to open database file|temporary directory|^fileno$")
+# How threads, SQLite, `tempfile`, `locale` and `ndarray.tofile` word a refusal, or a file that is only in memory.
+_REFUSED = re.compile("can't start new thread|unable to open database|temporary directory|unsupported locale|^fileno$")
+_OF_STATE = (AssertionError, LookupError, ValueError, ArithmeticError, RuntimeError)
+"""What sound code raises when a list is still empty, a model untrained or a thread not started."""
 
 
 class Excuses:
     def __init__(self, surroundings: Surroundings) -> None:
         # A notebook has these without an import.
-        self.unsound = {"display", "get_ipython", "_"}
-        """The names that an unfinished statement should have set, or may have left half changed."""
+        self.unset = {"display", "get_ipython", "_"}
+        """The names that an unfinished statement should have set."""
+        self._half_changed: set[str] = set()
         self._surroundings = surroundings
         self._any_unfinished = self._any_excused = False
 
     def finished(self, statement: Statement) -> None:
         if self._any_unfinished:
-            self.unsound.difference_update(bound_by(statement.node))
+            bound = set(bound_by(statement.node))
+            self.unset -= bound
+            self._half_changed -= bound
 
     def unfinished(self, statement: Statement) -> None:
         self._any_unfinished = True
-        self.unsound.update(bound_by(statement.node))
+        self.unset.update(bound_by(statement.node))
 
     def excuse(self, statement: Statement, error: BaseException, file: list[Statement], names: dict[str, Any]) -> bool:
         """Whether this failure is free. `file` is all of its file's statements, and `names` their module's."""
         used = _reached(free_in(statement.node), names)
-        is_starred = isinstance(error, NameError) and self._imports_all_of_ignored(file)
-        is_free = self._is_the_sandboxes(error) or is_starred or not self.unsound.isdisjoint(used)
-        is_free |= isinstance(error, NameError) and error.name in self.unsound
+        is_free = (
+            self._is_the_sandboxes(error)
+            or not self.unset.isdisjoint(used)
+            or (isinstance(error, NameError) and (error.name in self.unset or self._imports_all_of_ignored(file)))
+            or (isinstance(error, _OF_STATE) and not self._half_changed.isdisjoint(used))
+        )
         self.unfinished(statement)
         if is_free:
             # A loop that trains and plots has stopped at its first plot.
             self._any_excused = True
-            self.unsound.update(name for name in used & names.keys() if _holds_data(names[name]))
+            changed = _changed(statement, [other.node for other in file], used)
+            self._half_changed.update(name for name in changed if not isinstance(names.get(name), ModuleType))
         return is_free
 
     def _is_the_sandboxes(self, error: BaseException) -> bool:
@@ -76,5 +85,12 @@ def _reached(start: Iterable[str], names: dict[str, Any]) -> set[str]:
     return found
 
 
-def _holds_data(value: object) -> bool:
-    return not isinstance(value, ModuleType | type | FunctionType | str | int | float)
+def _changed(statement: Statement, tops: list[ast.stmt], used: set[str]) -> set[str]:
+    """What it may change, by itself or through the functions that it uses."""
+    changed = set(changed_by(statement.node))
+    for function in tops:
+        if isinstance(function, ast.FunctionDef) and function.name in used:
+            changed |= (its := set(changed_by(function))) & used
+            if any(parameter.arg in its for parameter in function.args.args):
+                changed |= free_in(statement.node)
+    return changed

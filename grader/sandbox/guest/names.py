@@ -23,6 +23,21 @@ def bound_by(node: ast.AST) -> Iterator[str]:
                 yield from bound_by(child)
 
 
+def changed_by(node: ast.AST) -> Iterator[str]:
+    """The names whose objects it may change: it calls a method of theirs, or stores into them."""
+    for inner in ast.walk(node):
+        match inner:
+            case (
+                ast.Call(ast.Attribute(owner))
+                | ast.Attribute(owner, _, ast.Store())
+                | ast.Subscript(owner, _, ast.Store())
+            ):
+                while isinstance(owner, ast.Attribute | ast.Subscript):
+                    owner = owner.value
+                if isinstance(owner, ast.Name):
+                    yield owner.id
+
+
 def free_in(node: ast.AST) -> set[str]:
     """The names that it reads and never sets."""
     read: set[str] = set()

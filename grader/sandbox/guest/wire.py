@@ -137,6 +137,8 @@ def _freeze_rare(value: Any, depth: int) -> object:
         return {"$": "bytes", "v": value.hex()}
     if isinstance(value, str):
         return str.__str__(value)
+    if (array := sys.modules.get("array")) and isinstance(value, array.array):
+        return {"$": "array", "shape": [len(value)], "v": _freeze_all(value, depth)}
     if isinstance(value, complex):
         return {"$": "complex", "v": [value.real, value.imag]}
     if isinstance(value, Integral):
