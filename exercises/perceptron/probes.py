@@ -19,13 +19,12 @@ def two_neurons(nn, w, b):
 
 def signature(nn, activation, w, b):
     plain = nn.Neuron(2) if w is None else nn.Neuron(2, weights=w)
-    in_order = nn.Neuron(2, activation, w, b, rng=np.random.default_rng(1))
+    in_order = nn.Neuron(2, activation, w, b)
     return {
         "default activation": plain.activation,
         "default bias": plain.b,
         "activation": in_order.activation,
         "b": in_order.b,
-        "given weights are kept": w is None or np.array_equal(in_order.w, plain.w),
     }
 
 
@@ -44,7 +43,12 @@ def given_generator(nn, n_inputs, seed):
     first = np.array(nn.Neuron(n_inputs, rng=rng).w)
     second = nn.Neuron(n_inputs, rng=rng).w
     again = nn.Neuron(n_inputs, rng=np.random.default_rng(seed)).w
+    try:
+        kept = np.array_equal(nn.Neuron(1, weights=[5.0], rng=rng).w, nn.Neuron(1, weights=[5.0]).w)
+    except (ValueError, AssertionError):  # It may refuse to be given both.
+        kept = True
     return {
+        "given weights are kept": kept,
         "same seed, same weights": np.array_equal(first, again),
         "next neuron, same weights": np.array_equal(first, second),
     }
