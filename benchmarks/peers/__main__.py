@@ -5,6 +5,7 @@ They take turns, since a shared machine's speed drifts, and each figure is a med
 """
 
 import argparse
+import random
 import subprocess
 import sys
 import tempfile
@@ -19,6 +20,7 @@ from benchmarks.peers.wiring import PEERS, Peer
 from tests.batch.command import scores
 
 WORKERS = 2
+DEALER = random.Random(0)
 CLASS_ROUNDS, COLD_ROUNDS = 5, 21
 VERSIONS = {
     "pedal": "3.0.4",
@@ -70,7 +72,9 @@ def rate(peer, files):
     if isinstance(peer, Ours):
         seconds, passed = peer.grade_class(files)
     else:
-        shares = [peer.stage(files[at::WORKERS]) for at in range(WORKERS)]
+        # Dealt afresh for each round. With some shares, Pedal's interpreter takes seconds longer to exit.
+        dealt = DEALER.sample(files, len(files))
+        shares = [peer.stage(dealt[at::WORKERS]) for at in range(WORKERS)]
         with ThreadPoolExecutor(WORKERS) as pool:
             seconds, passed = timed(lambda: sum(pool.map(peer.grade, shares)))
     # Seven in ten are right. A dozen asserts let some of the others through too.
