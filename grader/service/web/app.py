@@ -79,7 +79,8 @@ def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         error = Refused(" ".join(_sentence(each["loc"], each["msg"]) for each in error.errors()))
     elif isinstance(error, HTTPException):
-        error = Refused(error.detail, error.status_code)
+        error, headers = Refused(error.detail, error.status_code), error.headers
+        error.headers.update(headers or {})
     elif isinstance(error, Rejected):
         error = Refused(str(error))
     elif isinstance(error, IntegrityError):
