@@ -36,7 +36,7 @@ def new_weights(nn, d_in, d_out):
 def new_draw(nn, d_in, d_out):
     W = np.atleast_2d(nn.Layer(d_in, d_out, np.tanh).W).astype(float)
     # Short lines may be alike by chance: a draw of signs alone has only 2 ** length of them.
-    repeats = any(len(np.unique(lines, axis=0)) < min(len(lines), 2 ** len(lines.T)) for lines in (W, W.T))
+    repeats = any(len({line.tobytes() for line in lines}) < min(len(lines), 2 ** len(lines.T)) for lines in (W, W.T))
     return {"mean": W.mean(), "deviation": W.std(), "repeats": repeats}
 
 
