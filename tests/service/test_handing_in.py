@@ -184,7 +184,7 @@ def test_bad_requests_get_a_clear_refusal(server):
     assert "File" in learner.post(f"/api/assignments/{assignment}/submissions", data={"file": "x"}).json()["detail"]
     garbled = server.instructor.post("/api/assignments", content="{", headers={"Content-Type": "application/json"})
     assert garbled.json()["detail"] == "Body: JSON decode error."
-    assert learner.post("/healthz").headers["Allow"] == "GET"
+    assert learner.post("/healthz").headers["Allow"] == "GET, HEAD"
     assert learner.upload("nowhere%00", RIGHT).status_code == 404
     assert learner.get(f"/api/submissions/{10**30}").status_code == 422
     override = f"/assignments/{assignment}/learners/{learner.id}/override"
