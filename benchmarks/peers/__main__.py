@@ -72,7 +72,7 @@ def rate(peer, files):
     if isinstance(peer, Ours):
         seconds, passed = peer.grade_class(files)
     else:
-        # Dealt afresh for each round. With some shares, Pedal's interpreter takes seconds longer to exit.
+        # Dealt afresh for each round. After the files in some orders, Pedal takes 3 s longer to exit.
         dealt = DEALER.sample(files, len(files))
         shares = [peer.stage(dealt[at::WORKERS]) for at in range(WORKERS)]
         with ThreadPoolExecutor(WORKERS) as pool:

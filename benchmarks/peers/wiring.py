@@ -46,8 +46,8 @@ class Pedal(Peer):
 
     def stage(self, files):
         flat = Path(tempfile.mkdtemp(dir=self.folder))
-        for file in files:
-            shutil.copy(file, flat / f"{file.parent.name}.py")
+        for at, file in enumerate(files):
+            shutil.copy(file, flat / f"{at}.py")
         return flat
 
     def grade(self, flat):
