@@ -30,6 +30,7 @@ FREE = {
     "a trainer that a plot cuts short": f"{PLT}def fit(m):\n    plt.ion()\n    m.pop()\nw = [0]\nfit(w)\nassert not w",
     "who and where it is": "import getpass, pathlib\nprint(getpass.getuser(), pathlib.Path.home())",
     "the user's locale": "import locale\nlocale.setlocale(locale.LC_ALL, '')",
+    "thousands of plots": f"{PLT}def draw():\n    plt.show()\n" + "plt.plot([1, 2])\ndraw()\n" * 4000,
     "a turtle": "import turtle\nturtle.forward(9)",
     "going to its own folder": "import os\nos.chdir(os.path.dirname(os.path.abspath(__file__)))\nos.getcwd()",
     "listing its own folder": "import os, pathlib\nos.listdir()\nos.listdir('.')\nlist(pathlib.Path.cwd().iterdir())",

@@ -4,6 +4,7 @@ import ast
 import errno
 import os
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 from types import FunctionType, ModuleType
 from typing import Any
@@ -50,7 +51,7 @@ class Excuses:
         if is_free:
             # A loop that trains and plots has stopped at its first plot.
             self._any_excused = True
-            changed = _changed(statement, [other.node for other in file], used)
+            changed = _changed(statement, used, file, names)
             self._half_changed.update(name for name in changed if not isinstance(names.get(name), ModuleType))
         return is_free
 
@@ -80,16 +81,21 @@ def _reached(start: Iterable[str], names: dict[str, Any]) -> set[str]:
     while waiting:
         if (name := waiting.pop()) not in found:
             found.add(name)
-            if type(value := names.get(name)) is FunctionType and value.__globals__ is names:
-                waiting += globals_read_by(value.__code__) & names.keys()
+            if _is_own(names.get(name), names):
+                waiting += globals_read_by(names[name].__code__) & names.keys()
     return found
 
 
-def _changed(statement: Statement, tops: list[ast.stmt], used: set[str]) -> set[str]:
+def _is_own(value: object, names: dict[str, Any]) -> bool:
+    return type(value) is FunctionType and value.__globals__ is names
+
+
+def _changed(statement: Statement, used: set[str], file: list[Statement], names: dict[str, Any]) -> set[str]:
     """What it may change, by itself or through the functions that it uses."""
     changed = set(changed_by(statement.node))
-    for function in tops:
-        if isinstance(function, ast.FunctionDef) and function.name in used:
+    for start in (names[name].__code__.co_firstlineno for name in used if _is_own(names.get(name), names)):
+        function = file[min(bisect_left(file, start, key=lambda other: other.line), len(file) - 1)].node
+        if isinstance(function, ast.FunctionDef):
             changed |= (its := set(changed_by(function))) & used
             if any(parameter.arg in its for parameter in function.args.args):
                 changed |= free_in(statement.node)

@@ -160,7 +160,7 @@ class Program:
 
     def _define_anyway(self, statement: Statement, error: BaseException, names: dict[str, Any]) -> bool:
         """An annotation, a default or a colour map that needs an absent package must not cost a whole class."""
-        lacking = (self._excuses.unset & free_in(statement.node)) - names.keys()
+        lacking = (self._excuses.unset & free_in(statement.node)).difference(names, bound_by(statement.node))
         is_for_lack = isinstance(error, Unavailable) or (isinstance(error, NameError) and error.name in lacking)
         if not is_for_lack or not self.is_needed(statement):
             return False
