@@ -5,11 +5,10 @@ import errno
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
 from types import FunctionType, ModuleType
 from typing import Any
 
-from .names import bound_by, changed_by, free_in, globals_read_by
+from .names import bound_by, changed_by, free_in, globals_read_by, reachable
 from .statements import Statement
 from .surroundings import Surroundings, Unavailable
 
@@ -40,7 +39,7 @@ class Excuses:
 
     def excuse(self, statement: Statement, error: BaseException, file: list[Statement], names: dict[str, Any]) -> bool:
         """Whether this failure is free. `file` is all of its file's statements, and `names` their module's."""
-        used = _reached(free_in(statement.node), names)
+        used = reachable(free_in(statement.node), lambda name: _read_by_function(name, names))
         is_free = (
             self._is_the_sandboxes(error)
             or not self.unset.isdisjoint(used)
@@ -74,16 +73,9 @@ class Excuses:
         )
 
 
-def _reached(start: Iterable[str], names: dict[str, Any]) -> set[str]:
-    """These names, and the globals that the module's own functions among them read."""
-    found: set[str] = set()
-    waiting = list(start)
-    while waiting:
-        if (name := waiting.pop()) not in found:
-            found.add(name)
-            if _is_own(names.get(name), names):
-                waiting += globals_read_by(names[name].__code__) & names.keys()
-    return found
+def _read_by_function(name: str, names: dict[str, Any]) -> set[str]:
+    """The globals that it reads, if it is one of the module's own functions."""
+    return globals_read_by(names[name].__code__) & names.keys() if _is_own(names.get(name), names) else set()
 
 
 def _is_own(value: object, names: dict[str, Any]) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 
 from . import wire
 from .excuses import Excuses
-from .names import bound_by, free_in, globals_read_by
+from .names import bound_by, free_in, globals_read_by, reachable
 from .statements import UNPARSABLE, Statement, statements_in
 from .surroundings import Absent, Surroundings, Unavailable
 
@@ -189,10 +189,4 @@ class Program:
             for name in bound_by(statement.node):
                 reads.setdefault(name, set()).update(globals_read_by(statement.code))
         is_main = file == next(iter(self.texts))
-        waiting = list(self._names if is_main and self._names else reads)
-        needed: set[str] = set()
-        while waiting:
-            if (name := waiting.pop()) not in needed:
-                needed.add(name)
-                waiting += reads.get(name, ())
-        return needed
+        return reachable(self._names if is_main and self._names else reads, lambda name: reads.get(name, ()))

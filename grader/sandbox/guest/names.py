@@ -1,7 +1,7 @@
 """Which names a piece of code sets and reads."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from types import CodeType
 
 
@@ -54,3 +54,14 @@ def globals_read_by(code: CodeType) -> set[str]:
     """With the attributes that it names, which compiled code does not keep apart."""
     inner = [globals_read_by(constant) for constant in code.co_consts if isinstance(constant, CodeType)]
     return set(code.co_names).union(*inner)
+
+
+def reachable(start: Iterable[str], reads: Callable[[str], Iterable[str]]) -> set[str]:
+    """These names, those that they read, and so on."""
+    found: set[str] = set()
+    waiting = list(start)
+    while waiting:
+        if (name := waiting.pop()) not in found:
+            found.add(name)
+            waiting += reads(name)
+    return found
