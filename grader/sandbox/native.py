@@ -69,17 +69,14 @@ class NativeSandbox(Sandbox):
         return child
 
     def close(self) -> None:
-        if self._end_primed():
-            self._server.dismiss()
-        self._server.close()
+        self._server.close(wait=self._end_primed())
         self._process.kill()
         self._process.wait()
 
     def _end_primed(self) -> bool:
         primed, self._primed = self._primed, None
         if primed:
-            primed.dismiss()
-            primed.close()
+            primed.close(wait=True)
             self._server.order(END, _PRIMED)
         return bool(primed)
 
@@ -114,18 +111,15 @@ class _Server:
                 raise SandboxError(_STOPPED) from None
         return _Server(control)
 
-    def dismiss(self) -> None:
-        """Wait while it reaps its children and leaves. In a container, nothing else would reap them."""
+    def close(self, *, wait: bool) -> None:
+        """With `wait`, it first reaps its children and leaves. In a container, nothing else would reap them."""
         for spare in self._spares:
             spare.close()
-        with suppress(OSError):
-            self._control.settimeout(_LEAVING_S)
-            self._control.shutdown(socket.SHUT_WR)
-            self._control.recv(1)
-
-    def close(self) -> None:
-        for spare in self._spares:
-            spare.close()
+        if wait:
+            with suppress(OSError):
+                self._control.settimeout(_LEAVING_S)
+                self._control.shutdown(socket.SHUT_WR)
+                self._control.recv(1)
         self._control.close()
 
     def _fork(self) -> "_NativeChild":
