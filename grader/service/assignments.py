@@ -57,10 +57,15 @@ class Assignment(NamedTuple):
     rules: Rules
 
 
-def timestamp(moment: datetime | None, zone: ZoneInfo) -> float | None:
-    """A deadline of 23:59 includes that whole minute, so that work shown as 23:59 is never late."""
+def timestamp(moment: datetime | None, zone: ZoneInfo, stored: float | None = None) -> float | None:
+    """A deadline of 23:59 includes that whole minute, so that work shown as 23:59 is never late.
+
+    A form shows only the minute of the `stored` one. Sent back as it was, that changes nothing.
+    """
     if moment is None:
         return None
+    if stored and moment == datetime.fromtimestamp(stored, zone).replace(second=0, microsecond=0, tzinfo=None):
+        return stored
     if moment.tzinfo is None:
         moment = moment.replace(tzinfo=zone)
         if moment.utcoffset() != moment.replace(fold=1).utcoffset():
@@ -81,7 +86,8 @@ def create(course: Course, db: sa.Connection, new: NewAssignment) -> None:
 
 
 def change(db: sa.Connection, assignment: Assignment, terms: Terms) -> None:
-    db.execute(sa.update(assignments).where(assignments.c.id == assignment.id), _columns(terms))
+    values = _columns(terms, assignment.rules.deadline)
+    db.execute(sa.update(assignments).where(assignments.c.id == assignment.id), values)
 
 
 def remove(db: sa.Connection, assignment: Assignment) -> None:
@@ -115,10 +121,11 @@ def extend(
     db: sa.Connection, assignment: Assignment, person: Person, deadline: datetime | None, extra_attempts: int
 ) -> None:
     """Replace a learner's extension. With neither a deadline nor attempts, they have none."""
-    until, rules = timestamp(deadline, assignment.zone), assignment.rules
-    if until is not None and (rules.deadline is None or until <= rules.deadline):
-        raise Refused("An extension must end after the assignment's own deadline.")
     key = {"assignment_id": assignment.id, "person_id": person.id}
+    stored = db.scalar(sa.select(extensions.c.deadline).filter_by(**key))
+    until, rules = timestamp(deadline, assignment.zone, stored), assignment.rules
+    if until and until != stored and (rules.deadline is None or until <= rules.deadline):
+        raise Refused("An extension must end after the assignment's own deadline.")
     db.execute(sa.delete(extensions).filter_by(**key))
     if until or extra_attempts:
         db.execute(sa.insert(extensions), {**key, "deadline": until, "extra_attempts": extra_attempts})
@@ -144,10 +151,10 @@ def override(
     )
 
 
-def _columns(terms: Terms) -> dict[str, Any]:
+def _columns(terms: Terms, deadline: float | None = None) -> dict[str, Any]:
     return terms.model_dump(include=set(Terms.model_fields)) | {
         "timezone": terms.timezone.key,
-        "deadline": timestamp(terms.deadline, terms.timezone),
+        "deadline": timestamp(terms.deadline, terms.timezone, deadline),
     }
 
 

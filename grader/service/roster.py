@@ -68,6 +68,7 @@ def read(data: bytes) -> list[Entry]:
 def merge(db: sa.Connection, entries: Sequence[Entry]) -> Imported:
     """Add and update learners. No one is removed, and staff stay as they are."""
     known = {person.login: person for person in accounts.everyone(db)}
+    _refuse_renumbering(known, entries)
     listed = {entry.login for entry in entries}
     absent = [person for person in known.values() if person.login not in listed and not person.is_staff]
     absent_by_email = {person.email.casefold(): person for person in absent if person.email}
@@ -96,6 +97,24 @@ def links(db: sa.Connection, learners: Sequence[Person], url: str) -> bytes:
     made = accounts.issue_links(db, [person.id for person in learners], url)
     rows = [(person.login, person.name, person.email, link) for person, link in zip(learners, made, strict=True)]
     return write_table([("id", "name", "email", "link"), *rows])
+
+
+def _refuse_renumbering(known: dict[str, Person], entries: Sequence[Entry]) -> None:
+    """Work stays with an id. If the ids are row numbers, sorting the file would deal it out to other people."""
+    for field in ("email", "name"):
+        given = {entry.login: getattr(entry, field).casefold() for entry in entries}
+        holders = {value: login for login, value in given.items() if value}
+        for person in known.values():
+            own = getattr(person, field).casefold()
+            # Someone who is not in the file may have a namesake in it, but not on a row that was somebody else's.
+            if (login := holders.get(own)) is None or given.get(person.login) in (own, ""):
+                continue
+            is_new_there = login not in known or getattr(known[login], field).casefold() != own
+            if is_new_there and (person.login in given or login in known) and not person.is_staff:
+                raise Rejected(
+                    f"{person.name} has the id {person.login} in the course, but {login} in this file, so work would "
+                    "pass from one learner to another. If the file is right, first change the ids on their pages."
+                )
 
 
 def _loosely(login: str) -> str:

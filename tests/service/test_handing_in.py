@@ -243,3 +243,29 @@ def test_the_api_describes_itself(server):
     upload = described["paths"]["/api/assignments/{assignment_id}/submissions"]["post"]
     assert "202" in upload["responses"] and upload["security"] == [{"HTTPBearer": []}]
     assert "diagnoses" in described["components"]["schemas"]["Report"]["properties"]
+
+
+def resave(staff, path, action, **changes):
+    """Send a page's form back as a browser would, with each field as it was shown."""
+    form = re.search(rf'(?s)action="{action}".*?</form>', staff.get(path).text)[0]
+    fields = dict(re.findall(r'<input [^>]*?name="(\w+)"[^>]*?value="([^"]*)"', form))
+    staff.send_form(action, **fields | changes)
+
+
+@pytest.mark.parametrize("deadline", ["2030-07-01T17:38:02+02:00", "2030-10-27T02:30:00+01:00"])
+def test_saving_the_settings_leaves_a_deadline_where_it_was(server, deadline):
+    assignment, learner = server.assignment(timezone="Europe/Berlin", deadline=deadline), server.person()
+    before, settings = learner.standing(assignment)["deadline"], f"/assignments/{assignment}/settings"
+    resave(server.instructor, settings, settings, timezone="Europe/Berlin")
+    assert learner.standing(assignment)["deadline"] == before
+
+
+@pytest.mark.parametrize("meanwhile", ["2030-07-20T12:00", ""])
+def test_an_extension_outlasts_a_spell_in_which_it_is_not_needed(server, meanwhile):
+    assignment, learner, staff = server.assignment(deadline="2030-07-01T12:00"), server.person(), server.instructor
+    theirs, settings = f"/assignments/{assignment}/learners/{learner.id}", f"/assignments/{assignment}/settings"
+    staff.send_form(f"{theirs}/extension", deadline="2030-07-10T12:00")
+    staff.send_form(settings, title="Lab", deadline=meanwhile, max_attempts=2)
+    resave(staff, theirs, f"{theirs}/extension", extra_attempts=1)
+    staff.send_form(settings, title="Lab", deadline="2030-07-01T12:00")
+    assert learner.standing(assignment)["deadline"].startswith("2030-07-10T12:00")

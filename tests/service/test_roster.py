@@ -61,3 +61,24 @@ def test_an_id_that_is_spelt_another_way_does_not_split_a_learner(db):
     for again in (b"id,email\n9,RIA@example.edu\n", b"id\n42\n", b"id\n42.0\n", b"id,name\nSAM7,Sam\n"):
         with pytest.raises(Rejected, match="split in two"):
             roster.merge(db, roster.read(again))
+
+
+@pytest.mark.parametrize(
+    "again",
+    [
+        "id,email\n1,b@example.edu\n2,r@example.edu\n",
+        "id,name\n1,Bo\n2,Ria\n",
+        "id,name\n1,Al\n2,Bo\n3,Ria\n",
+        "id,name\n1,Bo\n",
+    ],
+)
+def test_a_renumbered_roster_gives_no_one_another_s_work(db, again):
+    roster.merge(db, roster.read(b"id,name,email\n1,Ria,r@example.edu\n2,Bo,b@example.edu\n"))
+    with pytest.raises(Rejected, match="from one learner to another"):
+        roster.merge(db, roster.read(again.encode()))
+
+
+def test_namesakes_and_new_names_are_no_renumbering(db):
+    roster.merge(db, roster.read(b"id,name\n1,Ria\n2,Bo\n3,Bo\n4,Al\n"))
+    imported = roster.merge(db, roster.read(b"id,name\n1,Ria\n2,Bob\n3,Bo\n5,Ria\n6,Al\n"))
+    assert (imported.added, imported.updated) == (2, 1)
