@@ -100,7 +100,7 @@ def _refuse_the_work_of_others(submission: Submission, given: Entry, wanted: Wan
     for file in submission.files[1:]:
         if file.name in wanted.files or f"{file.origin}/".startswith(f"{given.path}/"):
             continue
-        solves = not wanted.names or 2 * len(code.defined(file.text) & set(wanted.names)) > len(wanted.names)
+        solves = not wanted.names or code.defines_most(file.text, wanted.names)
         if posixpath.basename(file.name) == main_name or (solves and given.name != main_name):
             raise Rejected(
                 f"{given.name} imports {file.origin}, which could be another submission. "

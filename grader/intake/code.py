@@ -1,7 +1,7 @@
 """What a file defines and imports, by patterns that take linear time: the host never parses learner code."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 _DEFINITION = re.compile(r"^(?:(?:async ++)?def[ \t]++(\w++)|class[ \t]++(\w++)|(\w++)[ \t]*+(?::|=(?!=)))", re.M)
 _IMPORT = re.compile(
@@ -16,6 +16,10 @@ _COMMENT = re.compile(r"#.*")
 def defined(text: str) -> set[str]:
     """The names that top-level statements define."""
     return {"".join(groups) for groups in _DEFINITION.findall(text)}
+
+
+def defines_most(text: str, names: Collection[str]) -> bool:
+    return 2 * len(defined(text).intersection(names)) > len(names)
 
 
 def imports(text: str) -> Iterator[tuple[str, list[str]]]:

@@ -72,6 +72,15 @@ class Checkout:
             return self._read(home, entries)  # Its helper modules may be what made those folders homes.
         return work
 
+    def passed_over(self, paths: Collection[str]) -> Iterator[tuple[str, str]]:
+        """Each of these files that could be a submission and is no part of its folder's, with the one that is."""
+        for home in sorted(self.homes.intersection(folders_above(path)[-1] for path in paths)):
+            if isinstance(work := self.read(home), Submission):
+                for entry in self._below.get(home, []):
+                    is_used = any(f"{file.origin}/".startswith(f"{entry.path}/") for file in work.files)
+                    if entry.path in paths and folders_above(entry.path)[-1] == home and not is_used:
+                        yield from [(entry.path, work.files[0].origin)] * self._is_work(entry)
+
     def _read(self, home: str, entries: list[Entry]) -> Work:
         relative = [entry._replace(path=entry.path.removeprefix(home)) for entry in entries]
         return _attempt(home, lambda: read_folder(relative, self._wanted))
@@ -88,8 +97,8 @@ class Checkout:
         work = _attempt("", lambda: read_file(entry, self._wanted))
         if isinstance(work, Rejected):
             return False
-        main, names = work.files[0], set(self._wanted.names)
-        return 2 * len(code.defined(main.text) & names) > len(names) or is_named(main.origin, main.name)
+        main = work.files[0]
+        return code.defines_most(main.text, self._wanted.names) or is_named(main.origin, main.name)
 
     def _is_starter(self, entry: Entry) -> bool:
         work = _attempt("", lambda: read_file(entry, self._wanted))

@@ -100,7 +100,8 @@ def _all(job: Job, scope: str) -> Chosen:
 
 
 def _changed(job: Job, base: Base, scope: str) -> tuple[Chosen, list[str]]:
-    touched = {above for path in base.changed() for above in (*folders_above(path), path)}
+    changed = set(base.changed())
+    touched = {above for path in changed for above in (*folders_above(path), path)}
     head, old = (
         Checkout(top, scope, job.exercise.wanted, job.not_work, touched)
         for top in (job.top, base.export(base.fork, job.scratch / "fork"))
@@ -121,7 +122,10 @@ def _changed(job: Job, base: Base, scope: str) -> tuple[Chosen, list[str]]:
         work, earlier = head.read(head.scope), old.read(old.scope)
         if old.homes or (isinstance(work, Submission) and getattr(earlier, "digest", "") != work.digest):
             return [(head.scope, work, earlier)], []
-    notices = []
+    notices = [
+        f"{path} is not graded: a folder holds one submission, and that is {main}."
+        for path, main in head.passed_over(changed)
+    ]
     for home in sorted(old.homes.intersection(touched) - head.homes):
         if not (head.top / home).is_dir():
             notices.append(f"{home} was removed, so it is not graded.")

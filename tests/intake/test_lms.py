@@ -131,6 +131,18 @@ def test_canvas(read):
     assert sorted(found.fates.values()) == ["not understood"] * 2 + ["superseded"] * 3
 
 
+def test_a_later_canvas_upload_under_another_name_is_flagged(read):
+    uploads = {"nn.py": work("old"), "final.py": work("new")}, {"final.py": work("old"), "nn.py": work("new")}
+    uploads += ({"nn.py": work("same"), "nn.ipynb": notebook(work("same")), "notes.py": "x = 1"},)
+    files = {
+        f"ria_{id}_8800{id}{at}_{name}": text
+        for id, own in enumerate(uploads)
+        for at, (name, text) in enumerate(own.items())
+    }
+    first, *others = (learner.warning for _, learner in sorted(read(files).learners.items()))
+    assert "final.py was uploaded after it" in first and others == ["", ""]
+
+
 def test_the_gradebook_settles_a_canvas_id(read):
     found = read({"team_3_31300_880_nn.py": work("a"), "kim_314_88050_nn.py": work("b")}, canvas_ids={"31300"})
     assert (found.marks, found.learners["31300"].warning) == ({"31300": "a", "314": "b"}, "")

@@ -165,6 +165,12 @@ def test_a_pull_request_that_changes_no_submission_passes_with_a_notice(tmp_path
     assert "changes no submission" in step.summary
 
 
+def test_work_that_is_added_beside_a_main_file_is_said_not_to_be_graded(tmp_path):
+    step = grader_ci(pull_request(tmp_path, {"nn.py": RIGHT}, {"second.py": WRONG, "notes.py": "x = 1"}), "--base=main")
+    first, _ = step.named("notice")
+    assert first.message.startswith("second.py is not graded") and first.message.endswith("nn.py.")
+
+
 def test_one_run_writes_several_outputs_for_several_submissions(tmp_path):
     noisy = WRONG + "\nprint('\\x00\\x1b[31m\\x07')\n"
     checkout = pull_request(tmp_path, {}, {"class/ria/nn.py": RIGHT, "class/tom/nn.py": noisy})

@@ -61,7 +61,7 @@ def _learner(files: list[tuple[_Reading, Item]], download: Download, warning: st
     """One download holds one attempt. In several that were merged, the higher file id is the later upload."""
     files.sort(key=lambda file: -int(file[0].file_id or 0))
     newest = files[0][0]
-    learner = Learner(newest.user, newest.name, [], late=newest.late, warning=warning)
+    learner = Learner(newest.user, newest.name, [], late=newest.late, warning=warning, newest_first=True)
     taken = set()
     for reading, item in files:
         original = _CLASH_SUFFIX.sub("", reading.file)

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal, NamedTuple
 
 from grader.errors import Rejected
-from grader.intake import read_file, read_folder
+from grader.intake import code, read_file, read_folder
 from grader.intake.entries import ESCAPES, Budget, Entry, list_folder, list_zip, on_disk, scan, without_litter
 from grader.submission import Submission, Wanted
 
@@ -57,13 +57,18 @@ class Learner:
     """Something that the instructor should check."""
     rivals: bool = False
     """Each part claims to be the whole work, as `ria.zip` and `ria/` do."""
+    newest_first: bool = False
+    """The parts are in order of upload, and may be of several attempts."""
 
     def read(self, wanted: Wanted) -> Submission:
         if self.problem:
             raise Rejected(self.problem)
         if not self.rivals:
             entries = [entry for item, name in self.parts for entry in item.contents(name)]
-            return read_file(entries[0], wanted) if len(entries) == 1 else read_folder(entries, wanted)
+            work = read_file(entries[0], wanted) if len(entries) == 1 else read_folder(entries, wanted)
+            if self.newest_first and (later := _later_work(entries, work, wanted)):
+                self.warning = f"{work.files[0].origin} was graded, but {later} was uploaded after it and differs."
+            return work
         works = [
             read_file(item.contents(name)[0], wanted) if item.entry else read_folder(item.files(), wanted)
             for item, name in self.parts
@@ -72,6 +77,20 @@ class Learner:
             names = " and ".join(item.name for item, _ in self.parts)
             raise Rejected(f"{names} are both this learner's, and they differ. Keep only one.")
         return works[0]
+
+
+def _later_work(newest_first: list[Entry], graded: Submission, wanted: Wanted) -> str | None:
+    """A resubmission under another name cannot be told from a second file of the same attempt."""
+    origins = [f"{file.origin}/" for file in graded.files]
+    for entry in newest_first:
+        if origins[0].startswith(f"{entry.path}/"):
+            break
+        with suppress(Rejected):
+            other = read_file(entry, wanted).files[0]
+            is_used = f"{other.origin}/" in origins or code.essence(other.text) == code.essence(graded.files[0].text)
+            if not is_used and code.defines_most(other.text, wanted.names):
+                return entry.path
+    return None
 
 
 @dataclass
