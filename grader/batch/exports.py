@@ -26,7 +26,8 @@ class Seat(NamedTuple):
     ids: tuple[str, ...]
     """One for each of the export's id columns, the LMS's own first. Some may be empty."""
     name: str
-    group: str = ""
+    groups: tuple[str, ...] = ()
+    """Its group; or, where the headings are not in English, each cell that could be that."""
     locked: bool = False
 
 
@@ -121,13 +122,13 @@ def _canvas(table: Table, titles: Sequence[str], column: str | None) -> tuple[Gr
 
 
 def _moodle(table: Table, titles: Sequence[str], column: str | None) -> tuple[Gradebook, str]:
-    """In any language the identifier comes first, and the maximum follows the grade."""
+    """In any language the identifier comes first and then the name, and the maximum follows the grade."""
     ours = table.column(column or "Grade")
     if ours is None:
         raise Rejected(f"it has no column {column!r}. A Moodle worksheet has one grade column, and needs no name.")
     if table.column("Scale") is not None:
         raise Rejected("the assignment is graded on a scale. Set it to points, and export it again.")
-    identifier = table.column("Identifier") or 0
+    identifier, is_english = table.column("Identifier") or 0, table.column("Identifier") is not None
     maximum = table.column("Maximum grade") or ours + 1
     seats = []
     for row in table.rows:
@@ -135,7 +136,10 @@ def _moodle(table: Table, titles: Sequence[str], column: str | None) -> tuple[Gr
             email = next((cell.strip() for cell in row.cells[:6] if re.fullmatch(r"\S+@\S+", cell.strip())), "")
             ids = (found[1], table.cell(row, "ID number"), table.cell(row, "Username"), email)
             locked = table.cell(row, "Grade can be changed").casefold() == "no"
-            seats.append(Seat(row, ids, table.cell(row, "Full name"), table.cell(row, "Group"), locked))
+            name, *groups = table.cell(row, "Full name"), table.cell(row, "Group")
+            if not is_english:
+                name, *groups = [cell.strip() for cell in row.cells[1:ours]] or [""]
+            seats.append(Seat(row, ids, name, tuple(groups), locked))
     maxima = {cell for seat in seats for cell in seat.row.cells[maximum : maximum + 1] if cell.strip()}
     if len({read_number(cell) for cell in maxima}) > 1:
         raise Rejected(f"its rows give different maximum grades: {listed(sorted(maxima))}.")

@@ -32,13 +32,18 @@ def _pack(file: IO[bytes], members: Iterable[tuple[str, bytes]]) -> None:
 
 
 def _for_moodle(outcome: Outcome, folder: Folder) -> Members:
-    """Moodle goes by the participant id in a folder's name. Only its worksheet knows who is in a group."""
+    """Moodle goes by the number in a folder's name.
+
+    For group work, some releases take that for a group's id and others for a participant's. So both get a folder,
+    except where one number could mean either, and would show one group's code to another.
+    """
     downloaded = {who.id: who for who in outcome.download.learners if outcome.download.layout == "Moodle"}
     targets = {id: (who.name, id) for id, who in downloaded.items() if id.isdecimal()}
     if outcome.filled and outcome.book and outcome.book.lms == "Moodle":
         seats = {seat.ids[0]: (seat.name, grade.id) for seat, grade in outcome.filled.seats}
-        if not downloaded or any(participant != id for participant, (_, id) in seats.items()):
-            targets = seats
+        listed = {seat.ids[0] for seat in outcome.book.seats}
+        shared = {number for number in targets.keys() & listed if seats.get(number, ("", ""))[1] != number}
+        targets = {number: target for number, target in (seats | targets).items() if number not in shared}
     for participant, (name, id) in targets.items():
         own = downloaded[id].parts if participant == id and id in downloaded else []
         made = f"{re.sub(r'^[.~]|[_/]', ' ', name)}_{participant}_assignsubmission_file"

@@ -1,7 +1,7 @@
 """What a results folder remembers between runs: one JSON object a line, only ever appended to.
 
-The first line is `{"format": 1, ...}`. Each later one has one key: `seed`, `record`, `overrides`, `written`
-or `finished`. A line that a crash cut short is passed over, and its work is done again.
+The first line is `{"format": 1, ...}`. Each later one has one key: `seed`, `max_score`, `record`, `overrides`,
+`written` or `finished`. A line that a crash cut short is passed over, and its work is done again.
 """
 
 import glob
@@ -44,6 +44,12 @@ class Record(NamedTuple):
     def score(self) -> float | None:
         return self.summary["score"] if self.protected is None else self.protected
 
+    def scaled(self, factor: float) -> "Record":
+        summary = self.summary.copy()
+        summary["score"] = summary["score"] and _times(summary["score"], factor)
+        summary["groups"] = {group: _times(points, factor) for group, points in summary["groups"].items()}
+        return self._replace(summary=summary, protected=self.protected and _times(self.protected, factor))
+
 
 class Override(NamedTuple):
     score: float
@@ -54,6 +60,8 @@ class Results:
     def __init__(self) -> None:
         self.records: dict[str, Record] = {}
         self.overrides: dict[str, Override] = {}
+        self.max_score: float | None = None
+        """What all of these are out of."""
 
     def score(self, id: str) -> float | None:
         return self.overrides[id].score if id in self.overrides else self.records[id].score
@@ -131,7 +139,9 @@ class Journal(Results):
                 started = True
         if not started:
             self._append(header)
-        self.before.records = self.records | self.before.records
+        factor = (self.before.max_score or 1) / (self.max_score or 1)
+        unfinished = {id: record.scaled(factor) for id, record in self.records.items() if id not in self.before.records}
+        self.before.records |= unfinished
 
     def _apply(self, key: str, value: Any) -> None:
         if key == "record":
@@ -142,14 +152,28 @@ class Journal(Results):
             self.written |= value
         elif key == "seed":
             self.seed = value
+        elif key == "max_score":
+            self._rescale(value)
         elif key == "finished":
             self.before.records, self.before.overrides = dict(self.records), self.overrides
+            self.before.max_score = self.max_score
+
+    def _rescale(self, max_score: float) -> None:
+        if self.max_score:
+            factor = max_score / self.max_score
+            self.records.update({id: record.scaled(factor) for id, record in self.records.items()})
+            self.overrides = {id: Override(_times(score, factor), why) for id, (score, why) in self.overrides.items()}
+        self.max_score, self.before.max_score = max_score, self.before.max_score or max_score
 
     def _append(self, entry: dict[str, Any]) -> None:
         data = self._separator + json.dumps(entry).encode() + b"\n"
         self._separator = b""
         while self._file and data:  # A full disk first takes only a part, and then says so.
             data = data[self._file.write(data) :]
+
+
+def _times(points: float, factor: float) -> float:
+    return round(points * factor, 6)
 
 
 def _check(found: dict[str, Any], header: dict[str, Any], folder: str) -> None:

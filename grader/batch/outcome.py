@@ -55,7 +55,8 @@ def changes(before: Results, after: Results) -> list[Change]:
     for id, old in sorted(before.records.items()):
         new = after.records[id]
         held = new.protected is not None and new.basis != old.basis and id not in after.overrides
-        if before.score(id) == after.score(id) and not held:
+        rescaled = before.max_score not in (None, after.max_score) and bool(after.score(id))
+        if before.score(id) == after.score(id) and not held and not rescaled:
             continue
         if id in after.overrides:
             why = adjustment(after, id)
@@ -63,8 +64,11 @@ def changes(before: Results, after: Results) -> list[Change]:
             why = "the override was withdrawn"
         elif old.summary["status"] == "grader_error":
             why = "the grader had failed"
+        elif rescaled and new.basis == old.basis:
+            why = "it was scaled"
         else:
             why = "; ".join(filter(None, [*_causes(old, new), adjustment(after, id)]))
+        why += f"; the total went from {shown(before.max_score)} to {shown(after.max_score)}" * rescaled
         found.append(Change(id, before.score(id), after.score(id), why))
     return found
 
@@ -75,6 +79,7 @@ def _causes(old: Record, new: Record) -> list[str]:
     moves = [(group, round(now.get(group, 0) - was.get(group, 0), 6)) for group in was | now] if was and now else []
     return [
         f"{' and '.join(causes)} changed" if causes else "it was graded again",
+        "this download holds an earlier attempt" * ("" < new.about["submitted"] < old.about["submitted"]),
         ", ".join(f"{group} {move:+.10g}" for group, move in moves if move),
         new.summary["message"],
     ]
@@ -87,6 +92,12 @@ def adjustment(results: Results, id: str) -> str:
     if override := results.overrides.get(id):
         return f"overridden ({own}){': ' * bool(override.reason)}{override.reason}"
     return "" if record.protected is None else f"the earlier score was kept ({own})"
+
+
+def _beside(cell: str, score: float | None) -> str:
+    return f"It has {cell}; " + (
+        "we now have no score." if score is None else f"ours is {shown(score)} before scaling."
+    )
 
 
 def concerns(outcome: Outcome) -> dict[str, list[Concern]]:
@@ -104,14 +115,16 @@ def concerns(outcome: Outcome) -> dict[str, list[Concern]]:
         "Entries not understood": [
             Concern(records.get(id), path) for path, fate, id in download.others if fate == "not understood"
         ],
-        "Ids in doubt": [Concern(records[who.id], who.warning) for who in download.learners if who.warning],
+        "In doubt": [Concern(records[who.id], who.warning) for who in download.learners if who.warning],
     }
     if filled:
         found |= {
             "No single row in the gradebook": [Concern(records[grade.id], "") for grade in filled.unmatched],
             "Grades in the gradebook that were kept": [
-                Concern(records[grade.id], f"It has {cell}; ours is {shown(grade.score)} before scaling.")
-                for grade, cell in filled.kept
+                Concern(records[grade.id], _beside(cell, grade.score)) for grade, cell in filled.kept
+            ],
+            "Earlier grades of ours in the gradebook that were lowered": [
+                Concern(records[grade.id], _beside(cell, grade.score)) for grade, cell in filled.lowered
             ],
             "Matched to the gradebook by name alone": [Concern(records[grade.id], "") for grade in filled.by_name],
             "In the gradebook, with no submission": [

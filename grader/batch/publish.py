@@ -44,7 +44,8 @@ def _remark_on_adjusted_scores(folder: Folder, journal: Journal) -> None:
     """A feedback page must not contradict the gradebook in silence. An override's reason stays private."""
     for id, record in list(journal.records.items()):
         score = journal.score(id)
-        remark = f"Your instructor has recorded a score of {shown(score)}." * (score != record.summary["score"])
+        remark = f"Your instructor has recorded a score of {shown(score)} out of {shown(journal.max_score)}."
+        remark *= score != record.summary["score"]
         if remark != record.remark and folder.holds(report_name(record.stem), record.report_crc):
             report = Report.model_validate_json(folder.read(report_name(record.stem)))
             page = render(

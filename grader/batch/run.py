@@ -12,8 +12,9 @@ from typing import NamedTuple
 from grader import __version__
 from grader.batch.exports import Gradebook, read_gradebook
 from grader.batch.files import Folder, feedback_name, report_name, stem_for
-from grader.batch.gradebook import Grade, fill
+from grader.batch.gradebook import fill
 from grader.batch.journal import OUTPUTS, Journal, Record
+from grader.batch.matching import Grade
 from grader.batch.outcome import Outcome, changes
 from grader.batch.overrides import read_overrides
 from grader.batch.publish import publish
@@ -27,6 +28,7 @@ from grader.report import Report
 from grader.submission import Submission
 
 _BURST_S = 0.004
+_ROUNDING = 1e-4
 
 Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
 """Given the number of learners, it yields the function to call as each is done."""
@@ -69,6 +71,7 @@ def _run(exercise: Exercise, options: Options, progress: Progress, stack: ExitSt
         _take_names(book, download)
     folder = Folder(str(options.out))
     journal = stack.enter_context(closing(Journal(folder, exercise.name, download.layout, options.dry_run)))
+    _note_total(journal, folder, exercise.max_score)
     if path := options.overrides:
         ids = {*journal.records, *(learner.id for learner in download.learners)}
         overrides = read_overrides(path.read_bytes(), path.name, ids, exercise.max_score)
@@ -84,7 +87,7 @@ def _run(exercise: Exercise, options: Options, progress: Progress, stack: ExitSt
     with progress(len(download.learners)) as advance:
         grading.run(download.learners, options.jobs, advance)
     if options.never_lower:
-        _protect(journal)
+        _protect(journal, exercise.max_score)
     outcome = Outcome(
         rubric=grading.rubric,
         seed=seed,
@@ -191,10 +194,20 @@ def _fingerprint(work: Submission | Report) -> str:
     return work.digest if isinstance(work, Submission) else hashlib.sha256(work.message.encode()).hexdigest()
 
 
-def _protect(journal: Journal) -> None:
-    for id, earlier in journal.before.records.items():
-        record = journal.records[id]
-        if earlier.score is not None and (record.score is None or record.score < earlier.score):
+def _note_total(journal: Journal, folder: Folder, max_score: float) -> None:
+    """If it has changed, the journal scales all that it holds. One that names no total has it in its reports."""
+    for record in reversed(journal.records.values()) if journal.max_score is None else ():
+        if folder.holds(report_name(record.stem), record.report_crc):
+            journal.add("max_score", Report.model_validate_json(folder.read(report_name(record.stem))).max_score)
+            break
+    if journal.max_score != max_score:
+        journal.add("max_score", max_score)
+
+
+def _protect(journal: Journal, max_score: float) -> None:
+    for id, stored in journal.before.records.items():
+        record, earlier = journal.records[id], stored.scaled(max_score / (journal.before.max_score or max_score))
+        if earlier.score is not None and (record.score is None or record.score < earlier.score - _ROUNDING):
             journal.save(record._replace(protected=earlier.score))
 
 

@@ -10,7 +10,8 @@ import sqlalchemy as sa
 from pydantic_core import from_json
 
 from grader.batch.exports import read_gradebook
-from grader.batch.gradebook import Filled, Grade, fill
+from grader.batch.gradebook import Filled, fill
+from grader.batch.matching import Grade
 from grader.batch.summary import Summary
 from grader.batch.table import write_table
 from grader.render.words import number

@@ -90,6 +90,18 @@ def test_moodle_from_download_to_upload(tmp_path):
         }
 
 
+def test_moodle_feedback_for_groups_reaches_no_other_group_under_either_numbering(tmp_path):
+    download = {"Red_12_assignsubmission_file/nn.py": PLAIN, "Blue_13_assignsubmission_file/nn.py": BUGGY}
+    export = "Identifier,Full name,Group,Grade,Maximum grade\nP 12,Bo,Blue,,10\nP 14,Ria,Red,,10\n"
+    out = tmp_path / "out"
+    batch(write(tmp_path / "class", download), out, "--gradebook", write(tmp_path / "export.csv", export))
+    with zipfile.ZipFile(out / "feedback-moodle.zip") as archive:
+        assert {name.split("_assign")[0]: archive.read(name) for name in archive.namelist()} == {
+            "Ria_14": (out / "feedback/12.html").read_bytes(),
+            "Blue_13": (out / "feedback/13.html").read_bytes(),
+        }
+
+
 def test_an_id_cannot_choose_a_path_or_run_as_a_formula(tmp_path):
     ids = ["../../escape", "=1+1", "Ria", "ria", "CON", "x" * 300]
     metadata = {f"s{n}": {":submitters": [{":sid": id, ":name": "@x"}]} for n, id in enumerate(ids)}
@@ -131,6 +143,39 @@ def test_an_edit_to_the_exercise_regrades_everyone(tmp_path):
     manifest = exercise / "exercise.toml"
     manifest.write_text(manifest.read_text().replace("loading_points = 5", "loading_points = 10"))
     assert "a: 100 -> 105: the exercise changed; loading +5" in batch(source, out, "--exercise", exercise)
+
+
+@pytest.mark.parametrize("total", [10, 200])
+@pytest.mark.parametrize("is_stated", [True, False], ids=["total in the journal", "only in the reports"])
+def test_a_new_total_moves_no_share_that_was_not_regraded(tmp_path, total, is_stated):
+    exercise = shutil.copytree(find_folder("perceptron"), tmp_path / "exercises/perceptron")
+    shutil.copytree(find_folder("perceptron") / "../../reference", tmp_path / "reference")
+    source, out = write(tmp_path / "class", {f"{id}.py": PLAIN for id in ("rvale", "blee", "kwu")}), tmp_path / "out"
+    options = ["--exercise", exercise, "--gradebook", write(tmp_path / "export.csv", CANVAS.replace("6.50", ""))]
+    batch(source, out, *options, "--overrides", write(tmp_path / "appeals.csv", "id,score\nblee,90\n"))
+    before, journal = (out / "gradebook.csv").read_bytes(), out / ".grader/journal.jsonl"
+    if not is_stated:
+        journal.write_text(journal.read_text().replace('{"max_score": 100.0}\n', "", 1))
+        assert "max_score" not in journal.read_text()
+
+    (source / "kwu.py").unlink()
+    write(source, {"rvale.py": "step = 0\n"})
+    (exercise / "mistakes.py").unlink()
+    rubric = f'from grader import case, check\n@check("step", group="score", points={total - 5})\n'
+    write(exercise, {"rubric.py": rubric + 'def only(rng):\n    """Step."""\n    yield case(z=1.0)\n'})
+    manifest = (exercise / "exercise.toml").read_text()
+    write(exercise, {"exercise.toml": manifest[: manifest.index("[groups]")] + '[groups]\nscore = "Score"\n'})
+    assert f"kwu): 100 -> {total}: it was scaled" in batch(source, out, *options, "--never-lower")
+    assert "0 done now" in batch(source, out, *options)
+    assert scores(out) == {"rvale": total, "blee": 0.9 * total, "kwu": total}
+    assert (out / "gradebook.csv").read_bytes() == before
+
+
+def test_an_earlier_attempt_that_replaces_a_later_one_is_called_so(tmp_path):
+    for day, text in [(5, PLAIN), (1, BUGGY)]:
+        source = write(tmp_path / f"{day}", {f"P_{id}_attempt_2027-01-0{day}-09-30-00_nn.py": text for id in "ab"})
+        said = batch(source, tmp_path / "out")
+    assert "holds an earlier attempt" in said
 
 
 def test_never_lower_keeps_the_earlier_score_in_later_runs_too(graded):

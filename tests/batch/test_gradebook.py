@@ -1,7 +1,8 @@
 import pytest
 
 from grader.batch.exports import read_gradebook
-from grader.batch.gradebook import Grade, fill
+from grader.batch.gradebook import fill
+from grader.batch.matching import Grade
 from grader.errors import Rejected
 from tests.batch.exports import BRIGHTSPACE, CANVAS, MOODLE
 
@@ -41,6 +42,37 @@ def test_only_a_grade_that_we_wrote_is_replaced():
     assert lines(appealed)[5].endswith(",7") and appealed.kept
     agreed = filled(CANVAS, Grade("313", 65))
     assert not agreed.kept and filled(CANVAS, Grade("313", 10), written=agreed.written).kept
+
+
+def test_an_old_grade_of_ours_that_someone_put_back_is_not_lowered_in_silence():
+    def rerun(cell, score, earlier):
+        return filled(CANVAS.replace("6.50", cell), Grade("313", score), written=earlier and earlier.written)
+
+    lowered = rerun("10", 57, rerun("", 100, None))
+    assert rerun("10", 57, lowered).lowered == lowered.lowered == [(Grade("313", 57), "10")]
+    restored = rerun("10", 57, rerun("5.7", 57, lowered))
+    assert (lines(restored)[5][-3:], restored.kept) == (",10", [(Grade("313", 57), "10")])
+    assert rerun("5.7", None, lowered).kept == [(Grade("313", None), "5.7")]
+
+
+def owners(result):
+    return {seat.name: grade.id for seat, grade in result.seats}
+
+
+@pytest.mark.parametrize("source", ["", "Gradescope"])
+def test_a_number_that_happens_to_be_the_lms_s_own_moves_no_grade(source):
+    ria, bob = Grade("5508", 10, "Ria Vale", ("ria@example.edu",)), Grade("5507", 20, "Bob", ("bob@example.edu",))
+    assert owners(filled(MOODLE, ria, bob, source=source)) == {"Ria Vale": "5508", "=Bob()": "5507"}
+    assert owners(filled(MOODLE, ria._replace(aliases=()), source=source)) == {}
+    assert owners(filled(CANVAS, Grade("314", 10, "Al Ng"), source=source)) == {}
+
+
+def test_a_nickname_or_anonymity_does_not_unseat_a_learner():
+    assert (
+        len(filled(CANVAS, Grade("313", 65, "Lee, Bob"), Grade("314", 10, "Kimmy"), Grade("312", 1, "312")).seats) == 3
+    )
+    assert owners(filled(MOODLE, Grade("5507", 10, "Participant"), source="Moodle")) == {"Ria Vale": "5507"}
+    assert len(filled(MOODLE, Grade("5507", 10, "Anon"), Grade("5508", 10, "Anon"), source="Moodle").seats) == 2
 
 
 def test_ids_from_a_plain_folder_may_be_logins_or_student_numbers():
@@ -83,6 +115,22 @@ def test_each_member_of_a_moodle_group_gets_its_grade():
     export = "Identifier,Group,Grade,Maximum grade\nP 1,Red,,10\nP 2,Red,,10\nP 12,Blue,,10\nP 13,Green,,10\n"
     result = filled(export, Grade("12", 50, "Red"), Grade("13", 70, "Gone"), source="Moodle")
     assert lines(result)[1:] == ["P 1,Red,5,10", "P 2,Red,5,10", "P 12,Blue,,10", "P 13,Green,,10"]
+
+
+def test_moodle_groups_in_another_language():
+    export = "ID,Name,Status,Gruppe,Bewertung,Bestwertung\nT12,Bo,Ok,Blau,,10\nT13,Ria,Ok,Rot,,10\n"
+    result = filled(export, Grade("12", 100, "Rot"), Grade("13", 50, "Blau"), source="Moodle", column="Bewertung")
+    assert owners(result) == {"Bo": "13", "Ria": "12"}
+
+
+def test_a_group_s_id_is_never_taken_for_a_participant_s():
+    assert owners(filled(MOODLE, Grade("5507", 10, "Team Red"), source="Moodle")) == {}
+
+
+def test_groups_that_differ_only_in_punctuation_stay_apart():
+    export = "Identifier,Full name,Group,Grade,Maximum grade\nP 1,Bo,C++,,10\nP 2,Ria,C#,,10\nP 3,Al,A/B_c,,10\n"
+    result = filled(export, Grade("12", 50, "C++"), Grade("13", 50, "A B c"), source="Moodle")
+    assert owners(result) == {"Bo": "12", "Al": "13"}
 
 
 def test_brightspace():

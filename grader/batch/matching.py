@@ -1,0 +1,113 @@
+"""Which row of a gradebook is whose. In doubt, a grade gets no row, and is listed."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from grader.batch.exports import Gradebook, Seat
+
+
+class Grade(NamedTuple):
+    id: str
+    score: float | None
+    """None for work that was not graded: its cell stays as it is."""
+    name: str = ""
+    aliases: tuple[str, ...] = ()
+    """Other things that identify the learner: an email address, a student number."""
+
+
+Index = dict[str, list[int]]
+"""The places of the seats that have each value."""
+
+
+def match(book: Gradebook, grades: Sequence[Grade], source: str) -> tuple[dict[int, Grade], list[Grade]]:
+    """Each seat's grade, and the grades that only a name could place. A seat that two could claim goes to neither."""
+    by_name = []
+    if source == book.lms == "Moodle" and (groups := _by_group(book.seats, grades)):
+        found = groups
+    else:
+        found = _by_id(book, grades, source)
+        if source == "Brightspace":  # Its download and its export have no id in common.
+            names = _index([_name_key(seat.name)] for seat in book.seats)
+            namesakes = Counter(_name_key(grade.name) for grade in grades)
+            for at, grade in enumerate(grades):
+                if not found[at] and not grade.aliases and namesakes[name := _name_key(grade.name)] == 1:
+                    found[at] = names.get(name, [])
+                    by_name.append(grade)
+        found = [seats if len({book.seats[seat].ids for seat in seats}) == 1 else [] for seats in found]
+    claims = Counter(seat for seats in found for seat in seats)
+    matches = {seat: grade for grade, seats in zip(grades, found, strict=True) for seat in seats if claims[seat] == 1}
+    return matches, by_name
+
+
+def _by_id(book: Gradebook, grades: Sequence[Grade], source: str) -> list[list[int]]:
+    columns = [_index([seat.ids[place]] for seat in book.seats) for place in range(len(book.seats[0].ids))]
+    # Canvas and Moodle put numbers from their databases first, which others' ids can equal by accident.
+    is_canvas_own = source == book.lms == "Canvas"
+    skipped = book.lms != "Brightspace" and not is_canvas_own and _names_differ(book.seats, columns[0], grades)
+    if source == book.lms != "Brightspace":
+        return [[] if skipped else columns[0].get(grade.id, []) for grade in grades]
+    # One learner's student number may be another's LMS id: the column that fits the class best decides.
+    best = max(columns[skipped:], key=lambda column: sum(grade.id in column for grade in grades))
+    folded = _index([id.casefold() for id in seat.ids[skipped:]] for seat in book.seats)
+
+    def holding(*ids: str) -> list[int]:
+        return sorted({seat for id in ids for seat in folded.get(id.casefold(), [])})
+
+    if source in ("Canvas", "Moodle", "Brightspace"):
+        return [holding(*grade.aliases) for grade in grades]
+    # An alias is an email address, which is surer than a number that someone typed.
+    return [
+        by_email if len(by_email := holding(*grade.aliases)) == 1 else best.get(grade.id) or holding(grade.id)
+        for grade in grades
+    ]
+
+
+def _names_differ(seats: Sequence[Seat], column: Index, grades: Sequence[Grade]) -> bool:
+    """Whether most of those whom this column pairs up are plainly different people. A few may use nicknames."""
+    votes = 0
+    namesakes = Counter(grade.name for grade in grades)
+    for grade in grades:
+        for seat in (seats[at] for at in column.get(grade.id, [])):
+            ours, theirs = (set(_name_key(name).split()) for name in (grade.name, seat.name))
+            # Anonymous marking calls everyone "Participant", in the teacher's language.
+            is_nameless = (
+                namesakes[grade.name] > 1 or seat.row.cells[0].startswith(grade.name) or grade.name == grade.id
+            )
+            if not ours.isdisjoint(theirs):
+                votes -= 1
+            elif ours and theirs and not is_nameless:
+                votes += 1
+    return votes > 0
+
+
+def _by_group(seats: Sequence[Seat], grades: Sequence[Grade]) -> list[list[int]]:
+    """Empty unless the download is by group. Moodle then gives the group's id, which may equal a participant's."""
+    exact = _index([group.replace("_", " ") for group in seat.groups] for seat in seats)
+    loose: dict[str, list[str]] = {}
+    for group in exact:
+        loose.setdefault(_name_key(group), []).append(group)
+    # A folder's name has lost some punctuation, which may be all that tells "C#" from "C++".
+    alike = (loose.get(_name_key(grade.name), []) for grade in grades)
+    found = [
+        exact[names[0]] if len(names) == 1 else exact.get(grade.name, [])
+        for grade, names in zip(grades, alike, strict=True)
+    ]
+    people = {(seat.ids[0], _name_key(seat.name)) for seat in seats}
+    alone = sum((grade.id, _name_key(grade.name)) in people for grade in grades)
+    return found if sum(map(bool, found)) > alone else []
+
+
+def _index(values_by_seat: Iterable[Iterable[str]]) -> Index:
+    index: Index = {}
+    for place, values in enumerate(values_by_seat):
+        for value in filter(None, set(values)):
+            index.setdefault(value, []).append(place)
+    return index
+
+
+def _name_key(name: str) -> str:
+    """`Vale, Ria` is `Ria Vale`."""
+    last, comma, first = name.partition(",")
+    return " ".join(re.findall(r"[^\W_]+", f"{first} {last}" if comma else name)).casefold()
