@@ -6,7 +6,7 @@ Each public name is imported on first use, so that a command pays only for what 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 if TYPE_CHECKING:
     from grader.exercise.authoring import advice, array, case, check, figure, mistake

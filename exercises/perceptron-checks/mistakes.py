@@ -8,7 +8,7 @@ CALLS = 'check_gate("AND", [0, 0, 0, 1])\n    check_gate("OR", [0, 1, 1, 1])\n  
 
 nothing_can_fail = mistake(
     None,
-    "The script ends well whatever the neurons predict.",
+    "The script raises no error, whatever the neurons predict.",
     "Printing a result checks nothing. Nor does an assert whose error is caught, or one written as a tuple.",
     {GATE: "assert True", NETWORK: "assert True"},
     {CALLS: f"try:\n        {CALLS.replace('    ', '        ')}\n    except AssertionError as e:\n        print(e)"},

@@ -11,7 +11,12 @@ WRONG = {
 }
 
 
-@check("ending", group="runs", points=10, hint="Run it yourself, beside a right nn.py, and read its last lines.")
+@check(
+    "ending",
+    group="runs",
+    points=10,
+    hint="Run it yourself, beside a right nn.py, and read its last lines. If it prints nothing, what should start it?",
+)
 def passes_with_a_right_nn(rng):
     """With a right nn.py, the script uses it and ends without an error."""
     yield case().gives("passes")
@@ -142,25 +147,26 @@ ALARM = {
     "points": 11,
     "judge": raises_the_alarm,
     "requires": [passes_with_a_right_nn],
-    "hint": "With a broken nn.py, the script must reach a comparison of all four predictions, and end in an error.",
+    "hint": "With a broken nn.py, the script must reach a comparison of all four predictions, and end in an error. "
+    "Brackets around both parts of an assert make it a tuple, which always passes.",
 }
 
 
 @check("alarm", needs=[trains_and], **ALARM)
 def fails_when_and_is_wrong(rng):
-    """It fails if the AND neuron gets any row wrong."""
+    """The script raises an error if the AND neuron gets any row wrong."""
     yield from runs(rng, "AND")
 
 
 @check("alarm", needs=[trains_or], **ALARM)
 def fails_when_or_is_wrong(rng):
-    """It fails if the OR neuron gets any row wrong."""
+    """The script raises an error if the OR neuron gets any row wrong."""
     yield from runs(rng, "OR")
 
 
 @check("alarm", needs=[runs_the_network], **ALARM)
 def fails_when_xor_is_wrong(rng):
-    """It fails if the network gets any row of XOR wrong."""
+    """The script raises an error if the network gets any row of XOR wrong."""
     yield from runs(rng, "XOR")
 
 

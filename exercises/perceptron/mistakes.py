@@ -341,7 +341,7 @@ outputs_are_a_list = mistake(
 unknown_activation_accepted = mistake(
     FORWARD,
     "An unknown activation is accepted.",
-    "A misspelt name should stop the program, or it will quietly give wrong numbers. What if no name matches?",
+    "A misspelt name should stop the program, and not give wrong numbers. If no name matches, is an error raised?",
     *instead('if self.activation == "identity":', "if True:"),
 )
 unknown_activation_key_error = mistake(

@@ -187,7 +187,11 @@ def network(nn, hidden, w, b, rows):
 def parameter_shapes(nn, n_inputs):
     drawn = nn.Neuron(n_inputs)
     given = nn.Neuron(n_inputs, weights=[1.0] * n_inputs, bias=0.5)
-    return {"drawn w": np.shape(drawn.w), "given w": np.shape(given.w), "b": np.shape(given.b)}
+    return {
+        "shape of drawn w": np.shape(drawn.w),
+        "shape of given w": np.shape(given.w),
+        "shape of b": np.shape(given.b),
+    }
 
 
 def step_shape(nn, size):
@@ -237,8 +241,19 @@ def sigmoid_warnings(nn, z):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         nn.sigmoid(z)
-    return {"warnings": len(caught)}
+    return {"number of warnings": len(caught)}
 
 
 def default_seed(nn):
-    return np.array_equal(nn.Neuron(3).w, nn.Neuron(3, rng=np.random.default_rng(0)).w)
+    return {"same as from seed 0": np.array_equal(nn.Neuron(3).w, nn.Neuron(3, rng=np.random.default_rng(0)).w)}
+
+
+def weight_type(nn, w):
+    return {"w holds floats": np.asarray(nn.Neuron(len(w), weights=w).w).dtype.kind not in "iu"}
+
+
+def layer_after_training(nn, x):
+    layer = nn.Layer([nn.Neuron(1, weights=[1.0], bias=0.0)])
+    layer.forward(x)
+    layer.neurons[0].perceptron_update(x, 0, lr=0.9)
+    return {"layer agrees with its neuron": np.array_equal(layer.forward(x), [layer.neurons[0].forward(x)])}

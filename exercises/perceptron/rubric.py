@@ -487,7 +487,7 @@ def no_update_on_the_line(rng):
     yield case(w=[2.0, -1.0], b=-1.0, x=array([1.0, 1.0]), target=1, lr=0.5).gives(w=[2, -1])
 
 
-@check("update_smooth", group="activation", points=0.5, about=UPDATE, needs=[keeps_parameters])
+@check("update_smooth", group="activation", points=0.5, about=UPDATE, needs=[keeps_parameters, predicts_one])
 def only_step_neurons_learn(rng):
     """The update raises ValueError unless the activation is "step"."""
     yield case(activation="sigmoid", target=0).raises(ValueError)
@@ -719,6 +719,28 @@ def step_takes_a_python_number(rng):
 def default_generator_is_seeded_with_zero(rng):
     """The default weights do not come from a generator seeded with 0."""
     yield case()
+
+
+@advice(
+    "weight_type",
+    about=INIT,
+    needs=[takes_an_array_of_weights, updates_from_lists_and_ints],
+    hint="An array of ints cannot hold a fraction, so a step that is made in place would fail. Choose w's type.",
+)
+def weights_are_floats(rng):
+    """Weights that are given as ints stay ints."""
+    yield case(w=[2, -1])
+
+
+@advice(
+    "layer_after_training",
+    about=LAYER,
+    needs=[hidden_layer_by_hand, layer_shape_for_one_example, false_positive],
+    hint="A copy of the weights goes out of date when a neuron learns. When does your layer read them?",
+)
+def layer_follows_its_neurons(rng):
+    """A layer does not notice that one of its neurons has been trained."""
+    yield case(x=array([1.0]))
 
 
 # Pictures of what the learner's own code did.

@@ -25,9 +25,14 @@ _SYNTAX_HINTS = {
     "": "Python points to where it got lost. The slip may be just before that.",
 }
 _ERROR_HINTS = {
+    "'NoneType'": "Something here is None. Does each path through the function that it comes from reach a return?",
+    r"bitwise_xor|for \^": "In Python, ^ is not a power. That is written **.",
+    "'(method|function)'": "A function is used as if it were its result. To call it, put brackets after its name.",
+    "broadcast|not aligned|mismatch in its core": "Print the shape of each array on this line. Which sizes must agree?",
+    "truth value of an array": "if, and, or and not need one value, and here they get a whole array.",
     "RecursionError": "The function calls itself, and never reaches a case that does not.",
     "UnboundLocalError": "On this path the variable is read before anything has been stored in it.",
-    "IndexError": "An index is past the end. Does the code assume a size?",
+    "IndexError": "An index is past the end. Does the code assume a size, or have two indices changed places?",
     "KeyError": "The dict has no such key. What should happen then?",
     "ZeroDivisionError": "Work out which input makes the divisor zero.",
     "Unavailable": "Plots cannot be drawn while grading. Move the plotting out of this function, into a demo.",
@@ -35,7 +40,8 @@ _ERROR_HINTS = {
 
 
 def error_hint(raised: Raised) -> str:
-    return _ERROR_HINTS.get(raised.kinds[0], "")
+    said = f"{raised.kinds[0]}: {raised.message}"
+    return next((hint for words, hint in _ERROR_HINTS.items() if re.search(words, said)), "")
 
 
 def of_fault(exercise: Exercise, fault: Fault) -> Cause:
@@ -133,6 +139,20 @@ def bad_signature(raised: Raised, outline: Outline) -> Cause | None:
         hint = "Compare the names, the order and the defaults of its parameters with the handout's."
         return Cause("other_parameters", f"{entry.name} takes other parameters than it should.", hint, "", entry.place)
     return None
+
+
+def unset_attribute(raised: Raised, outline: Outline) -> Cause | None:
+    """The probe looked for an attribute that the constructor should have left."""
+    found = re.match(r"'(\w+)' object has no attribute '(\w+)'", "" if raised.line else raised.message)
+    if not found or not outline.last(found[1], "class"):
+        return None
+    owner, name = found.groups()
+    hint = f"Only what is stored as self.{name} outlasts the constructor. Does that happen, on every path through it?"
+    cause = Cause("attribute_not_set", f"A new {owner} has no {name}.", hint)
+    methods = [entry for entry in outline.entries if entry.kind == "def" and entry.name.startswith(f"{owner}.__")]
+    if (entry := closest("__post_init__", methods)) and entry.short_name not in ("__post_init__", "__init__"):
+        cause.place = entry.place
+    return cause
 
 
 def _unknown_name(name: str, place: Place | None, outline: Outline) -> Cause | None:

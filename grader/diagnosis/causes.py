@@ -25,6 +25,10 @@ _STOPS = {
     "memory": ("runs out of memory.", "Look for an array or a list that is far larger than its input."),
     "crash": ("stops Python.", "A function should return or raise, and not end the program."),
 }
+_READ_THE_ERROR = "Run the example, and print each value that the failing line uses. Which is not what you meant?"
+_FOLLOW_THE_VALUES = (
+    "Run the example, and print each value as it is computed. Which is the first that you did not expect?"
+)
 
 
 class Inquiry:
@@ -188,7 +192,7 @@ class Inquiry:
         # Beside a mistake that is still there, an edit may only be making up for that one.
         if not blend and not (needs_evidence and self._standing):
             found = self._find(check.about or "", own, {})
-            cause = (isinstance(raised, Raised) and beginners.bad_signature(raised, self._outline)) or _described(root)
+            cause = self._unnamed(root, found)
             cause.verdict = root
             if self._exercise.manifest.script and isinstance(raised, Raised) and raised.line:
                 # A script is not traced, so its traceback is all that there is to go by.
@@ -198,6 +202,17 @@ class Inquiry:
                 self._add(cause, found if found.healed or not cause.place else Found(cause.place))
             elif found.healed:
                 self._fold(self._causes[places.index(found.place)], [task.check for task in found.healed])
+
+    def _unnamed(self, root: Verdict, found: Found) -> Cause:
+        """Its title names the function that the evidence points to, which may not be the one under test."""
+        raised, outline = root.got, self._outline
+        culprit = found.place and outline.function_at(found.place)
+        if not isinstance(raised, Raised):
+            return _described(root, culprit if found.healed else None)
+        slip = beginners.bad_signature(raised, outline) or beginners.unset_attribute(raised, outline)
+        return slip or _described(
+            root, culprit if culprit == outline.function_at(Place(raised.file, raised.line)) else None
+        )
 
     def _named(self, variant: Variant, own: list[Verdict], later: Blend, needs_repair: bool) -> None:
         """`later` are mistakes in the same function that get diagnoses of their own."""
@@ -268,13 +283,14 @@ def _same_error(one: Raised, other: Raised) -> bool:
     return (one.file, one.line) == (other.file, other.line)
 
 
-def _described(verdict: Verdict) -> Cause:
+def _described(verdict: Verdict, culprit: str | None) -> Cause:
     """For a failure that fits no known mistake."""
     check = verdict.task.check
-    subject = check.about or "Your code"
+    subject = (check.about and culprit) or check.about or "Your code"
     if verdict.stop:
         what, hint = _STOPS.get(verdict.stop.status, (f"{verdict.stop.reason}.", ""))
         return Cause(None, f"{subject} {what}", hint)
     if isinstance(verdict.got, Raised):
-        return Cause(None, f"{subject} raises {verdict.got.kinds[0]}.", check.hint or beginners.error_hint(verdict.got))
-    return Cause(None, f"{subject} gives a wrong result.", check.hint)
+        hint = check.hint or beginners.error_hint(verdict.got) or _READ_THE_ERROR
+        return Cause(None, f"{subject} raises {verdict.got.kinds[0]}.", hint)
+    return Cause(None, f"{subject} gives a wrong result.", check.hint or (_FOLLOW_THE_VALUES if check.about else ""))

@@ -18,9 +18,7 @@ def advise(submission: Submission, verdicts: dict[Check, Verdict]) -> list[Advic
         Advice(
             id=check.id,
             title=check.title,
-            message=f"Your code gave {verdict.expected_and_got[1]}."
-            if verdict.expected_and_got[1]
-            else verdict.message,
+            message=_seen(verdict),
             hint=check.hint,
             file=submission.files[0].origin,
             function=check.about,

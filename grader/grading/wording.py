@@ -78,7 +78,7 @@ def _how(expected: Any, got: Any, before: Sequence[Any], rule: Rule) -> str | No
         return "is None"
     wanted, shape = shape_of(expected), shape_of(got)
     if wanted is not None and shape is not None and wanted != shape and Array in (type(expected), type(got)):
-        return f"has shape {shape}, not {wanted}"
+        return f"{f'has shape {shape}' if shape else 'is one number'}, {_instead_of(shape, wanted)}"
     if {type(expected), type(got)} == {list, tuple}:
         return f"is a {type(got).__name__}, not a {type(expected).__name__}"
     if any(rule.same(value, got, loose=True) for value in before):
@@ -86,6 +86,10 @@ def _how(expected: Any, got: Any, before: Sequence[Any], rule: Rule) -> str | No
     if any(rule.same(expected, value) for value in before):
         return "should be just what was passed in"
     return None
+
+
+def _instead_of(shape: tuple[int, ...], wanted: tuple[int, ...]) -> str:
+    return f"not {wanted if shape else f'an array of shape {wanted}'}" if wanted else "and should be one number"
 
 
 def difference(expected: Any, got: Any, wrong: list[str], inputs: dict[str, Any], rule: Rule) -> str:
@@ -112,4 +116,6 @@ def observed(seen: Any, wrong: list[str], ignore: Sequence[str] = ()) -> str:
     if wrong == [""]:
         whole = {name: value for name, value in seen.items() if name not in ignore} if type(seen) is dict else seen
         return show(whole)
-    return ", ".join(f"{name}{' =' if name.isidentifier() else ':'} {show(seen[name])}" for name in wrong)
+    if len(wrong) == 1 and not wrong[0].isidentifier():
+        return show(seen[wrong[0]])  # The message has just quoted its name.
+    return ", ".join((f"{name} = " if name.isidentifier() else f'"{name}": ') + show(seen[name]) for name in wrong)

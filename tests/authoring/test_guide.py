@@ -45,7 +45,7 @@ def test_its_last_probe_sees_a_changed_argument_and_what_is_printed(cli):
     write('# words/rubric.py\n    yield case(names=["Bo", "Al"])\n')
     Path("words.py").write_text(f'{solution}def greet(names):\n    names.sort()\n    print("Hi", *names)\n')
     [failed] = [result for result in grade("words.py", "words").checks if result.status != "passed"]
-    assert failed.got == "names afterwards: ['Al', 'Bo'], printed = 'Hi Al Bo\\n'"
+    assert failed.got == """"names afterwards": ['Al', 'Bo'], printed = 'Hi Al Bo\\n'"""
 
 
 def test_its_tables_have_every_setting_and_option():

@@ -148,6 +148,8 @@ class Editor:
             case ast.Expr(value):
                 yield 1, node, f"return ({of(value)})"
                 yield from self._lost_effect(node, value)
+            case ast.If(test, [ast.Raise()]):
+                yield 0.75, test, "False"
             case ast.Return(value):
                 lost = value is None or isinstance(value, ast.Constant)
                 yield from ((1.5 if lost else 3.5, node, f"return {term}") for term in self._terms)
@@ -157,15 +159,25 @@ class Editor:
             yield from ((2.5, node, f"raise {word}()") for word in self._words if word.endswith("Error"))
         if isinstance(node, ast.Assign | ast.AugAssign | ast.Expr | ast.Break | ast.Continue):
             yield 3, node, "pass"
-        if suspect.heads and node is getattr(head := suspect.heads[-1].node, "body", [None])[-1]:
-            # Indented too far. The mark asks for the line to be replaced from its start.
-            indent = self._source.data[self._source.starts[head.lineno] :][: head.col_offset].decode()
-            yield 2, node, f"\b{indent}{of(node)}"
+        yield from self._other_indents(suspect)
         if isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Return) and node.value:
             yield from self._lost_parts(node.value, 0 if suspect.computes else 0.75)
         if isinstance(call := getattr(node, "value", None), ast.Call) and len(call.args) > 1:
             for argument in call.args:
                 yield from ((3.5, argument, f"({of(argument)}) * {term}") for term in self._terms)
+
+    def _other_indents(self, suspect: Suspect) -> Iterator[Edit]:
+        """A block's last statement may belong after it, whether or not it ran; one after a loop may belong inside."""
+        node = suspect.node
+        if isinstance(node, ast.If | ast.For | ast.While) and len(block := node.orelse or node.body) > 1:
+            yield 0.25 if isinstance(block[-1], ast.Return) else 1.5, block[-1], self._level_with(node, block[-1])
+        if isinstance(loop := suspect.previous, ast.For | ast.While) and not hasattr(node, "body"):
+            yield 2, node, self._level_with(loop.body[0], node)
+
+    def _level_with(self, other: ast.stmt, node: ast.stmt) -> str:
+        """The mark asks for the statement's line to be replaced from its start."""
+        indent = self._source.data[self._source.starts[other.lineno] :][: other.col_offset].decode(errors="replace")
+        return f"\b{indent}{self._source.of(node)}"
 
     def _other_targets(self, node: ast.stmt, target: ast.expr, rest: str) -> Iterator[Edit]:
         name = getattr(target, "attr", None) or getattr(target, "id", None)
@@ -180,6 +192,8 @@ class Editor:
                 yield 1, node, f"{of(target)} = ({of(value)})"
             case ast.Compare(target, [ast.Eq()], [right]):
                 yield 1, node, f"{of(target)} = ({of(right)})"
+            case ast.Call(ast.Name("print"), [*_, shown]):
+                yield 1, node, f"return ({of(shown)})"
             case ast.Call(callee, arguments):
                 targets = [callee.value, *arguments[:1]] if isinstance(callee, ast.Attribute) else arguments[:1]
                 yield from ((2, node, f"{of(kept)} = ({of(value)})") for kept in targets)
@@ -192,6 +206,7 @@ class Editor:
         if self._numpy:
             yield 2.5 + extra, value, f"{_NUMPY}.transpose({text})"
             yield 2.5 + extra, value, f"{_NUMPY}.array({text}, dtype=float)"
+            yield 2.75 + extra, value, f"{_NUMPY}.ravel({text})"
         yield 3 + extra, value, f"-({text})"
         addend = value.right if isinstance(value, ast.BinOp) and isinstance(value.op, ast.Add | ast.Sub) else value
         is_product = isinstance(addend, ast.BinOp) and isinstance(addend.op, ast.Mult)
@@ -226,10 +241,15 @@ class Editor:
                 yield from self._of_constant(value)
             case ast.Subscript(whole):
                 yield 2, of(whole)
+                yield from self._of_index(node)
             case ast.Name(name) | ast.Attribute(ast.Name(), name) if name != "T":
                 yield from self._of_name(of(node), name)
             case ast.Attribute(whole):
                 yield 1, of(whole)
+            case ast.List([first, second]):
+                yield 2, f"[{of(second)}, {of(first)}]"
+            case ast.Tuple([first, second]):
+                yield 2, f"{of(second)}, {of(first)}"
 
     def _of_operation(self, node: ast.BinOp) -> Iterator[tuple[float, str]]:
         of = self._source.of
@@ -244,6 +264,16 @@ class Editor:
             yield 2, f"({of(inner.left)}) {_SIGNS[type(inner.op)]} (({of(inner.right)}) {sign} {right})"
         if isinstance(inner := node.right, ast.BinOp):
             yield 2.5, f"({left} {sign} ({of(inner.left)})) {_SIGNS[type(inner.op)]} ({of(inner.right)})"
+
+    def _of_index(self, node: ast.Subscript) -> Iterator[tuple[float, str]]:
+        of = self._source.of
+        match node:
+            case ast.Subscript(whole, ast.Tuple([first, second])):
+                yield 1, f"{of(whole)}[{of(second)}, {of(first)}]"
+            case ast.Subscript(ast.Subscript(whole, first), second):
+                yield 1, f"{of(whole)}[{of(second)}][{of(first)}]"
+            case ast.Subscript(whole, ast.Slice()):
+                yield from ((2, f"{of(whole)}[{ends}]") for ends in ("1:", ":-1"))
 
     def _of_call(self, node: ast.Call) -> Iterator[tuple[float, str]]:
         of = self._source.of
@@ -271,8 +301,13 @@ class Editor:
             for keyword in ("axis=-1", "dtype=float"):
                 if not any(given.startswith(keyword[:4]) for given in keywords):
                     yield 2, call(*arguments, *keywords, keyword)
-        if not arguments and callee not in self._callees:
-            yield 2.5, call("0", *keywords)
+        if len(arguments) < 2 and callee not in self._callees:
+            yield 2.5 + len(arguments), call("0", *arguments, *keywords)
+        if not isinstance(node.func, ast.Name) or callee in self._callees:
+            unused = [term for term in self._terms if f"({term})" not in arguments and "." not in term]
+            yield from (
+                (2.25 if callee in self._callees else 3.75, call(*arguments, term, *keywords)) for term in unused
+            )
         others = [f"{home}.{other}".lstrip(".") for family in _FAMILIES if name in family for other in family]
         if f"self.{name}" in self._callees or home == "self":
             others += [home + other.removeprefix("self") for other in self._callees if other.startswith("self.")]
@@ -285,7 +320,7 @@ class Editor:
             yield 1.5, str(not value)
         elif isinstance(value, int | float):
             others = [0, 1, -1, value + 1, value - 1, -value] + [value * 10, value / 10] * isinstance(value, float)
-            for at, other in enumerate(dict.fromkeys(others)):
+            for at, other in enumerate(dict.fromkeys(map(type(value), others))):
                 if other != value:
                     yield 1.75 + at / 4, repr(other)
             if isinstance(value, float):
@@ -301,6 +336,9 @@ class Editor:
                 yield from ((2, other) for other in family if other != text)
         if text in self._callees:
             yield from ((2, other) for other in self._callees if other != text)
+            yield from ((2, f"{text}({term})") for term in self._terms)
+        if text in self._words:
+            yield 1, repr(text)
         for term in self._terms:
             if term != text:
                 # `w` for `self.w` is a likelier slip than one variable for another.

@@ -1,6 +1,7 @@
 """What the trace of a failing check says about where its fault is."""
 
 import ast
+import re
 from collections.abc import Iterator
 from types import CodeType, ModuleType
 from typing import Any
@@ -13,6 +14,7 @@ from .suspects import RESULT, Function, Suspect, feeding, functions_run, holds, 
 from .tracing import Trace
 
 MOST_TRACED_CASES, MOST_TERMS = 3, 10
+_NO_ATTRIBUTE = re.compile(r"'\w+' object has no attribute '(\w+)'")
 _CONSTRUCTORS = ("__init__", "__post_init__")
 
 
@@ -30,6 +32,8 @@ class Evidence:
         self._right: set[str] = set()
         self._sound: set[str] | None = None
         self._follow(call)
+        if self._own and self._own not in self._trace.lines:
+            self.cleared = cleared = []  # It never ran, so what did run is at fault, though its own checks pass.
 
         reached, ran = self._reached(), functions_run(program, self._trace.lines)
         self.functions = [function for function in ran if function.code in reached]
@@ -110,6 +114,10 @@ class Evidence:
         right: set[Suspect] = set()
         if self.raised_at:
             wrong = feeding(suspects, self.raised_at.reads) | {self.raised_at, *self.raised_at.heads}
+        elif isinstance(self.got, wire.Raised) and (lack := _NO_ATTRIBUTE.match(self.got.message)):
+            # It went to a variable of that name, or is set in a branch that was not taken.
+            named = {suspect.local(lack[1]) for suspect in suspects}
+            wrong = {s for s in suspects if isinstance(s.node, ast.If) or not named.isdisjoint(s.sets)}
         else:
             wrong = feeding(suspects, self._sources(self._wrong))
             right = feeding(suspects, self._sources(self._right) | (self._sound or set()))

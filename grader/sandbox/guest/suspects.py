@@ -25,6 +25,8 @@ class Suspect:
 
     def __init__(self, top: Statement, function: Function | None, node: ast.stmt, heads: list["Suspect"]) -> None:
         self.top, self.function, self.node, self.heads = top, function, node, heads
+        self.previous: ast.stmt | None = None
+        """The statement above it in its block."""
         self.parts = [inner for inner in ast.iter_child_nodes(node) if isinstance(inner, ast.expr)]
         self.nodes = [inner for part in self.parts for inner in ast.walk(part)]
         self.reads: set[str] = set()
@@ -125,14 +127,18 @@ def suspects_in(
 def _statements(
     top: Statement, function: Function, body: list[ast.stmt], heads: list[Suspect], ran: Collection[tuple[str, int]]
 ) -> Iterator[Suspect]:
-    for node in body:
+    for previous, node in zip([None, *body], body, strict=False):
         if isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str):
             continue
         if any((top.file, line) in ran for line in range(node.lineno, (node.end_lineno or 0) + 1)):
-            yield (suspect := Suspect(top, function, node, heads))
+            suspect = Suspect(top, function, node, heads)
+            suspect.previous = previous
+            yield suspect
             for inner in [node, *getattr(node, "handlers", ()), *getattr(node, "cases", ())]:
                 for block in ("body", "orelse", "finalbody"):
                     yield from _statements(top, function, getattr(inner, block, []), [*heads, suspect], ran)
+            if isinstance(node, ast.If) and isinstance(node.body[-1], ast.Return | ast.Continue | ast.Break):
+                heads = [suspect, *heads]  # What follows is its `else` in all but name.
 
 
 def feeding(suspects: list[Suspect], names: set[str]) -> set[Suspect]:
