@@ -41,9 +41,8 @@ def _for_moodle(outcome: Outcome, folder: Folder) -> Members:
     targets = {id: (who.name, id) for id, who in downloaded.items() if id.isdecimal()}
     if outcome.filled and outcome.book and outcome.book.lms == "Moodle":
         seats = {seat.ids[0]: (seat.name, grade.id) for seat, grade in outcome.filled.seats}
-        listed = {seat.ids[0] for seat in outcome.book.seats}
-        shared = {number for number in targets.keys() & listed if seats.get(number, ("", ""))[1] != number}
-        targets = {number: target for number, target in (seats | targets).items() if number not in shared}
+        clashing = outcome.clashing_numbers
+        targets = {number: target for number, target in (seats | targets).items() if number not in clashing}
     for participant, (name, id) in targets.items():
         own = downloaded[id].parts if participant == id and id in downloaded else []
         made = f"{re.sub(r'^[.~]|[_/]', ' ', name)}_{participant}_assignsubmission_file"

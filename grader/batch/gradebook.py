@@ -45,8 +45,9 @@ def fill(
         present = seat.row.cells[book.column].strip()
         held, earlier = read_number(present), ours.get(key, [])
         if is_ours := held is not None and held in earlier:
-            # That one was uploaded, so any older value that comes back was typed by someone.
-            earlier = ours[key] = earlier[earlier.index(held) :]
+            # That one was uploaded, so if an older, higher value comes back, someone has granted an appeal.
+            since = earlier[earlier.index(held) :]
+            earlier = ours[key] = [other for other in earlier if other in since or other < since[0]]
         if grade.score is None:
             kept += [(grade, present)] * is_ours
             continue

@@ -72,6 +72,9 @@ class Journal(Results):
         super().__init__()
         self.seed: int | None = None
         self.written: dict[str, list[float]] = {}
+        self.given: dict[str, Override] = {}
+        """The overrides as their file had them, before any scaling."""
+        self.last_graded: Record | None = None
         self.before = Results()
         """As the last finished run left them, so that a resumed regrade still tells of every score that moved."""
         self._file: IO[bytes] | None = None
@@ -145,9 +148,15 @@ class Journal(Results):
 
     def _apply(self, key: str, value: Any) -> None:
         if key == "record":
-            self.records[value["id"]] = Record(**value)
+            record, earlier = Record(**value), self.records.get(value["id"])
+            self.records[record.id] = record
+            if not earlier or earlier.basis != record.basis:
+                self.last_graded = record
         elif key == "overrides":
-            self.overrides = {id: Override(*override) for id, override in value.items()}
+            given = {id: Override(*override) for id, override in value.items()}
+            # A line that has not been edited is still out of the total that it was written for.
+            self.overrides = {id: self.overrides[id] if self.given.get(id) == new else new for id, new in given.items()}
+            self.given = given
         elif key == "written":
             self.written |= value
         elif key == "seed":

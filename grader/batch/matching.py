@@ -4,8 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 from grader.batch.exports import Gradebook, Seat
+from grader.batch.table import heading
+
+_ACCENTS = dict.fromkeys(range(0x300, 0x370))
 
 
 class Grade(NamedTuple):
@@ -15,6 +19,8 @@ class Grade(NamedTuple):
     name: str = ""
     aliases: tuple[str, ...] = ()
     """Other things that identify the learner: an email address, a student number."""
+    is_absent: bool = False
+    """It is from an earlier download, and so yields to a learner in this one, who may be the same under a new id."""
 
 
 Index = dict[str, list[int]]
@@ -36,6 +42,10 @@ def match(book: Gradebook, grades: Sequence[Grade], source: str) -> tuple[dict[i
                     found[at] = names.get(name, [])
                     by_name.append(grade)
         found = [seats if len({book.seats[seat].ids for seat in seats}) == 1 else [] for seats in found]
+    taken = {seat for grade, seats in zip(grades, found, strict=True) if not grade.is_absent for seat in seats}
+    found = [
+        [] if grade.is_absent and taken.intersection(its) else its for grade, its in zip(grades, found, strict=True)
+    ]
     claims = Counter(seat for seats in found for seat in seats)
     matches = {seat: grade for grade, seats in zip(grades, found, strict=True) for seat in seats if claims[seat] == 1}
     return matches, by_name
@@ -45,41 +55,47 @@ def _by_id(book: Gradebook, grades: Sequence[Grade], source: str) -> list[list[i
     columns = [_index([seat.ids[place]] for seat in book.seats) for place in range(len(book.seats[0].ids))]
     # Canvas and Moodle put numbers from their databases first, which others' ids can equal by accident.
     is_canvas_own = source == book.lms == "Canvas"
-    skipped = book.lms != "Brightspace" and not is_canvas_own and _names_differ(book.seats, columns[0], grades)
+    skipped = book.lms != "Brightspace" and not is_canvas_own and _mismatches(book.seats, columns[0], grades)
     if source == book.lms != "Brightspace":
         return [[] if skipped else columns[0].get(grade.id, []) for grade in grades]
     # One learner's student number may be another's LMS id: the column that fits the class best decides.
     best = max(columns[skipped:], key=lambda column: sum(grade.id in column for grade in grades))
-    folded = _index([id.casefold() for id in seat.ids[skipped:]] for seat in book.seats)
+    folded = _index([id.casefold() for id in seat.ids[book.lms != "Brightspace" :]] for seat in book.seats)
 
     def holding(*ids: str) -> list[int]:
         return sorted({seat for id in ids for seat in folded.get(id.casefold(), [])})
 
     if source in ("Canvas", "Moodle", "Brightspace"):
         return [holding(*grade.aliases) for grade in grades]
-    # An alias is an email address, which is surer than a number that someone typed.
-    return [
-        by_email if len(by_email := holding(*grade.aliases)) == 1 else best.get(grade.id) or holding(grade.id)
-        for grade in grades
-    ]
+
+    def seats_of(grade: Grade) -> list[int]:
+        if len(by_email := holding(*grade.aliases)) == 1:
+            return by_email
+        found = best.get(grade.id) or holding(grade.id)
+        # In Gradescope, learners type their own ids.
+        return [at for at in found if source != "Gradescope" or not are_strangers(grade.name, book.seats[at].name)]
+
+    return list(map(seats_of, grades))
 
 
-def _names_differ(seats: Sequence[Seat], column: Index, grades: Sequence[Grade]) -> bool:
+def _mismatches(seats: Sequence[Seat], column: Index, grades: Sequence[Grade]) -> bool:
     """Whether most of those whom this column pairs up are plainly different people. A few may use nicknames."""
     votes = 0
     namesakes = Counter(grade.name for grade in grades)
     for grade in grades:
         for seat in (seats[at] for at in column.get(grade.id, [])):
-            ours, theirs = (set(_name_key(name).split()) for name in (grade.name, seat.name))
             # Anonymous marking calls everyone "Participant", in the teacher's language.
-            is_nameless = (
-                namesakes[grade.name] > 1 or seat.row.cells[0].startswith(grade.name) or grade.name == grade.id
-            )
-            if not ours.isdisjoint(theirs):
-                votes -= 1
-            elif ours and theirs and not is_nameless:
-                votes += 1
+            is_anonymous = namesakes[grade.name] > 1 or heading(seat.row.cells[0]).startswith(heading(grade.name))
+            if grade.name and grade.name != grade.id:
+                votes += int(not is_anonymous) if are_strangers(grade.name, seat.name) else -1
     return votes > 0
+
+
+def are_strangers(one: str, other: str) -> bool:
+    """Both names are given, and no word of one is, or starts, a word of the other."""
+    ours, theirs = (_name_key(normalize("NFKD", name).translate(_ACCENTS)).split() for name in (one, other))
+    pairs = [sorted((a, b), key=len) for a in ours for b in theirs]
+    return bool(pairs) and not any(long.startswith(short) and (short == long or short[1:]) for short, long in pairs)
 
 
 def _by_group(seats: Sequence[Seat], grades: Sequence[Grade]) -> list[list[int]]:

@@ -35,6 +35,14 @@ class Outcome(NamedTuple):
         moodle = "Moodle" in (self.download.layout, self.book and self.book.lms)
         return ["feedback-moodle.zip"] * moodle + ["feedback-canvas.zip"] * (self.download.layout == "Canvas")
 
+    @property
+    def clashing_numbers(self) -> set[str]:
+        """In Moodle, those that stand both for a group and for a participant who is not in it."""
+        if not (self.book and self.filled and self.book.lms == self.download.layout == "Moodle"):
+            return set()
+        own = {grade.id for seat, grade in self.filled.seats if seat.ids[0] == grade.id}
+        return {seat.ids[0] for seat in self.book.seats if seat.ids[0] in self.results.records} - own
+
 
 class Concern(NamedTuple):
     record: Record | None
@@ -118,6 +126,7 @@ def concerns(outcome: Outcome) -> dict[str, list[Concern]]:
         "In doubt": [Concern(records[who.id], who.warning) for who in download.learners if who.warning],
     }
     if filled:
+        clashing = outcome.clashing_numbers
         found |= {
             "No single row in the gradebook": [Concern(records[grade.id], "") for grade in filled.unmatched],
             "Grades in the gradebook that were kept": [
@@ -125,6 +134,11 @@ def concerns(outcome: Outcome) -> dict[str, list[Concern]]:
             ],
             "Earlier grades of ours in the gradebook that were lowered": [
                 Concern(records[grade.id], _beside(cell, grade.score)) for grade, cell in filled.lowered
+            ],
+            "Moodle may not get this feedback, as a group and a participant share a number": [
+                Concern(records[grade.id], seat.name)
+                for seat, grade in filled.seats
+                if seat.ids[0] in clashing or grade.id in clashing
             ],
             "Matched to the gradebook by name alone": [Concern(records[grade.id], "") for grade in filled.by_name],
             "In the gradebook, with no submission": [

@@ -19,6 +19,7 @@ from grader.batch.outcome import Outcome, changes
 from grader.batch.overrides import read_overrides
 from grader.batch.publish import publish
 from grader.batch.summary import summarise
+from grader.batch.totals import adopt_total
 from grader.batch.workers import Lost, Settings, Task, complete, run_tasks
 from grader.errors import GraderError, Rejected
 from grader.exercise import Exercise
@@ -71,11 +72,11 @@ def _run(exercise: Exercise, options: Options, progress: Progress, stack: ExitSt
         _take_names(book, download)
     folder = Folder(str(options.out))
     journal = stack.enter_context(closing(Journal(folder, exercise.name, download.layout, options.dry_run)))
-    _note_total(journal, folder, exercise.max_score)
+    adopt_total(journal, folder, exercise.max_score)
     if path := options.overrides:
         ids = {*journal.records, *(learner.id for learner in download.learners)}
-        overrides = read_overrides(path.read_bytes(), path.name, ids, exercise.max_score)
-        if overrides != journal.overrides:
+        overrides = read_overrides(path.read_bytes(), path.name, ids, exercise.max_score, journal.given)
+        if overrides != journal.given:
             journal.add("overrides", overrides)
     seed = next(seed for seed in (options.seed, journal.seed, secrets.randbits(32)) if seed is not None)
     if seed != journal.seed:
@@ -97,7 +98,7 @@ def _run(exercise: Exercise, options: Options, progress: Progress, stack: ExitSt
         failures=grading.failures,
         changes=changes(journal.before, journal),
         book=book,
-        filled=book and fill(book, _grades(journal), exercise.max_score, journal.written, download.layout),
+        filled=book and fill(book, _grades(journal, download), exercise.max_score, journal.written, download.layout),
     )
     if not options.dry_run:
         publish(outcome, folder, journal)
@@ -194,16 +195,6 @@ def _fingerprint(work: Submission | Report) -> str:
     return work.digest if isinstance(work, Submission) else hashlib.sha256(work.message.encode()).hexdigest()
 
 
-def _note_total(journal: Journal, folder: Folder, max_score: float) -> None:
-    """If it has changed, the journal scales all that it holds. One that names no total has it in its reports."""
-    for record in reversed(journal.records.values()) if journal.max_score is None else ():
-        if folder.holds(report_name(record.stem), record.report_crc):
-            journal.add("max_score", Report.model_validate_json(folder.read(report_name(record.stem))).max_score)
-            break
-    if journal.max_score != max_score:
-        journal.add("max_score", max_score)
-
-
 def _protect(journal: Journal, max_score: float) -> None:
     for id, stored in journal.before.records.items():
         record, earlier = journal.records[id], stored.scaled(max_score / (journal.before.max_score or max_score))
@@ -211,9 +202,10 @@ def _protect(journal: Journal, max_score: float) -> None:
             journal.save(record._replace(protected=earlier.score))
 
 
-def _grades(journal: Journal) -> list[Grade]:
+def _grades(journal: Journal, download: Download) -> list[Grade]:
+    present = {learner.id for learner in download.learners}
     return [
-        Grade(id, journal.score(id), record.about["name"], tuple(record.about["aliases"]))
+        Grade(id, journal.score(id), record.about["name"], tuple(record.about["aliases"]), id not in present)
         for id, record in sorted(journal.records.items())
     ]
 

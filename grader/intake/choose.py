@@ -22,6 +22,8 @@ class Chooser:
     def main(self) -> SourceFile:
         name = self.wanted.files[0]
         if exact := self._exact(name):
+            if copies := [e.path for e in self.shelf.entries if is_copy(e.path, name) and not is_named(e.path, name)]:
+                self.notes.append(f"Passed over {listed(copies)}: {exact.origin} has the exact name.")
             return exact
         self.shelf.open_zips()
         if exact := self._exact(name):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from grader.batch.matching import are_strangers
 from grader.batch.table import Row, Table, heading, read_table, write_table
 from grader.errors import Rejected
 from grader.report import printable
@@ -101,6 +102,14 @@ def links(db: sa.Connection, learners: Sequence[Person], url: str) -> bytes:
 
 def _refuse_renumbering(known: dict[str, Person], entries: Sequence[Entry]) -> None:
     """Work stays with an id. If the ids are row numbers, sorting the file would deal it out to other people."""
+    for login, name, email in entries:
+        if not (holder := known.get(login)) or holder.is_staff or holder.name == login:
+            continue
+        if are_strangers(holder.name, name) and not (email and email.casefold() == holder.email.casefold()):
+            raise Rejected(
+                f"The id {login} is {holder.name}'s in the course, but {name}'s in this file, so work would pass "
+                "from one learner to another. Give a newcomer a new id, or first change the name on that page."
+            )
     for field in ("email", "name"):
         given = {entry.login: getattr(entry, field).casefold() for entry in entries}
         holders = {value: login for login, value in given.items() if value}

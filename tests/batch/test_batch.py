@@ -94,7 +94,9 @@ def test_moodle_feedback_for_groups_reaches_no_other_group_under_either_numberin
     download = {"Red_12_assignsubmission_file/nn.py": PLAIN, "Blue_13_assignsubmission_file/nn.py": BUGGY}
     export = "Identifier,Full name,Group,Grade,Maximum grade\nP 12,Bo,Blue,,10\nP 14,Ria,Red,,10\n"
     out = tmp_path / "out"
-    batch(write(tmp_path / "class", download), out, "--gradebook", write(tmp_path / "export.csv", export))
+    options = "--gradebook", write(tmp_path / "export.csv", export)
+    assert "share a number (2)" in batch(write(tmp_path / "class", download), out, *options)
+    batch(write(tmp_path / "later", dict([download.popitem()])), out, *options)
     with zipfile.ZipFile(out / "feedback-moodle.zip") as archive:
         assert {name.split("_assign")[0]: archive.read(name) for name in archive.namelist()} == {
             "Ria_14": (out / "feedback/12.html").read_bytes(),
@@ -152,7 +154,8 @@ def test_a_new_total_moves_no_share_that_was_not_regraded(tmp_path, total, is_st
     shutil.copytree(find_folder("perceptron") / "../../reference", tmp_path / "reference")
     source, out = write(tmp_path / "class", {f"{id}.py": PLAIN for id in ("rvale", "blee", "kwu")}), tmp_path / "out"
     options = ["--exercise", exercise, "--gradebook", write(tmp_path / "export.csv", CANVAS.replace("6.50", ""))]
-    batch(source, out, *options, "--overrides", write(tmp_path / "appeals.csv", "id,score\nblee,90\n"))
+    options += ["--overrides", write(tmp_path / "appeals.csv", "id,score\nblee,90\n")]
+    batch(source, out, *options)
     before, journal = (out / "gradebook.csv").read_bytes(), out / ".grader/journal.jsonl"
     if not is_stated:
         journal.write_text(journal.read_text().replace('{"max_score": 100.0}\n', "", 1))
@@ -169,6 +172,21 @@ def test_a_new_total_moves_no_share_that_was_not_regraded(tmp_path, total, is_st
     assert "0 done now" in batch(source, out, *options)
     assert scores(out) == {"rvale": total, "blee": 0.9 * total, "kwu": total}
     assert (out / "gradebook.csv").read_bytes() == before
+
+
+def test_a_journal_that_names_no_total_may_hold_several(tmp_path):
+    exercise = shutil.copytree(find_folder("perceptron"), tmp_path / "exercises/perceptron")
+    shutil.copytree(find_folder("perceptron") / "../../reference", tmp_path / "reference")
+    out, manifest = tmp_path / "out", exercise / "exercise.toml"
+    journal = out / ".grader/journal.jsonl"
+    batch(write(tmp_path / "all", {"a.py": PLAIN, "late.py": PLAIN}), out, "--exercise", exercise)
+    manifest.write_text(manifest.read_text().replace("loading_points = 5", "loading_points = 105"))
+    again = write(tmp_path / "again", {"a.py": PLAIN}), out, "--exercise", exercise
+    batch(*again, "--overrides", write(tmp_path / "appeals.csv", "id,score\na,180\n"))
+    journal.write_text("".join(line for line in journal.read_text().splitlines(True) if '{"max_score"' not in line))
+    for _ in range(2):
+        batch(*again, "--never-lower")
+        assert scores(out) == {"a": 180, "late": 200}
 
 
 def test_an_earlier_attempt_that_replaces_a_later_one_is_called_so(tmp_path):

@@ -52,6 +52,8 @@ def test_an_old_grade_of_ours_that_someone_put_back_is_not_lowered_in_silence():
     assert rerun("10", 57, lowered).lowered == lowered.lowered == [(Grade("313", 57), "10")]
     restored = rerun("10", 57, rerun("5.7", 57, lowered))
     assert (lines(restored)[5][-3:], restored.kept) == (",10", [(Grade("313", 57), "10")])
+    raised = rerun("6", 60, rerun("4", 60, rerun("", 40, None)))
+    assert lines(rerun("4", 60, raised))[5].endswith(",6")
     assert rerun("5.7", None, lowered).kept == [(Grade("313", None), "5.7")]
 
 
@@ -67,11 +69,23 @@ def test_a_number_that_happens_to_be_the_lms_s_own_moves_no_grade(source):
     assert owners(filled(CANVAS, Grade("314", 10, "Al Ng"), source=source)) == {}
 
 
+def test_a_mistyped_or_stray_id_takes_no_one_s_row():
+    grades = Grade("S0042", 10, "Ría Vale"), Grade("S0044", 10, "Robert Lee"), Grade("S0045", 10, "Al Ng")
+    assert set(owners(filled(CANVAS, *grades, source="Gradescope"))) == {"Vale, Ria", "Lee, Bob"}
+    assert owners(filled(CANVAS, Grade("S0042", 1), Grade("S0045", 1), Grade("313", 1))).get("Lee, Bob") is None
+
+
+def test_a_learner_whose_id_changed_gets_the_grade_of_this_download():
+    assert owners(filled(CANVAS, Grade("KWu", 10, is_absent=True), Grade("kwu", 90))) == {"Wu, Kim": "kwu"}
+
+
 def test_a_nickname_or_anonymity_does_not_unseat_a_learner():
     assert (
         len(filled(CANVAS, Grade("313", 65, "Lee, Bob"), Grade("314", 10, "Kimmy"), Grade("312", 1, "312")).seats) == 3
     )
     assert owners(filled(MOODLE, Grade("5507", 10, "Participant"), source="Moodle")) == {"Ria Vale": "5507"}
+    german = "ID,Status,Bewertung,Bestwertung\nTeilnehmer/in5507,Abgegeben,,10\n"
+    assert filled(german, Grade("5507", 10, "Teilnehmerin"), source="Moodle", column="Bewertung").graded == 1
     assert len(filled(MOODLE, Grade("5507", 10, "Anon"), Grade("5508", 10, "Anon"), source="Moodle").seats) == 2
 
 

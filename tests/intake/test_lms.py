@@ -83,6 +83,10 @@ def test_a_class_of_one_is_not_a_wrapper(read):
     assert read({"ria/nn.py": work("a"), "ria/test_nn.py": "", "ria/docs/x.md": ""}).marks == {"ria": "a"}
 
 
+def test_a_small_class_beside_the_starter_is_not_one_learner(read):
+    assert read({"hw/nn.py": work("s"), "hw/ria.py": work("a"), "hw/bo.py": work("b")}).marks == {"ria": "a", "bo": "b"}
+
+
 def test_a_class_that_handed_in_files_named_after_the_exercise(read):
     assert read({"nn 1.py": work("a"), "nn 2.py": work("b"), "nn 3.py": work("c")}).marks.keys() >= {"nn 1", "nn 2"}
 

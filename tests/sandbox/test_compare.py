@@ -41,6 +41,10 @@ def test_any_two_values_can_be_compared_and_equal_ones_match(expected, got):
     [
         (np.array([1, 0]), [True, False], True),
         (1, 1.0, True),
+        ({3.3, 7.7, "a"}, {3 * 1.1, 7 * 1.1, "a"}, True),
+        ({("a", 3.3), ("b", 3.3)}, {("b", 3 * 1.1), ("a", 3 * 1.1)}, True),
+        ({3.3, 7.7}, {3.3, 3 * 1.1}, False),
+        ({1, 2}, {1, 2.000001}, False),
         (1, 1.000001, False),
         (10**30, 10**30 + 1, False),
         (1.0, 10**400, False),

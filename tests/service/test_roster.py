@@ -70,6 +70,7 @@ def test_an_id_that_is_spelt_another_way_does_not_split_a_learner(db):
         "id,name\n1,Bo\n2,Ria\n",
         "id,name\n1,Al\n2,Bo\n3,Ria\n",
         "id,name\n1,Bo\n",
+        "id,name,email\n1,Dan,d@example.edu\n",
     ],
 )
 def test_a_renumbered_roster_gives_no_one_another_s_work(db, again):
@@ -82,3 +83,5 @@ def test_namesakes_and_new_names_are_no_renumbering(db):
     roster.merge(db, roster.read(b"id,name\n1,Ria\n2,Bo\n3,Bo\n4,Al\n"))
     imported = roster.merge(db, roster.read(b"id,name\n1,Ria\n2,Bob\n3,Bo\n5,Ria\n6,Al\n"))
     assert (imported.added, imported.updated) == (2, 1)
+    for name in ("Al", "Zoë"):
+        assert roster.merge(db, [roster.Entry("4", name, "al@example.edu")]).updated == 1

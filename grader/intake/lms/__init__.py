@@ -19,7 +19,7 @@ _MAX_WRAPPERS = 3
 def read_download(
     path: str, wanted: Wanted, closing: ExitStack, skip: str = "", canvas_ids: Collection[str] = ()
 ) -> Download:
-    """List the class without reading anybody's work, which stays readable until `closing` closes."""
+    """List the class. Its work is not read yet, and stays readable until `closing` closes."""
     items = top_items(path, skip or path, closing)
     outside = Download("")
     for depth in range(_MAX_WRAPPERS + 1):

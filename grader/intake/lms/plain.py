@@ -2,6 +2,8 @@
 
 import re
 
+from grader.errors import Rejected
+from grader.intake import code, read_file
 from grader.intake.choose import is_copy
 from grader.intake.lms.download import Download, Item, Learner, Part
 from grader.intake.shelf import CODE_SUFFIX
@@ -40,4 +42,13 @@ def wrapper(items: list[Item], wanted: Wanted) -> Item | None:
         return works[0] if inside else None
     # That file is the one learner's work, or else a starter that was left among the class's.
     others = sum(any(is_copy(entry.path, main) for entry in item.files()) for item in inside)
-    return works[0] if others > 1 or sum(bool(item.entry) for item in inside) > 10 else None
+    files = [item for item in inside if item.entry and not is_copy(item.name, main)]
+    is_class = others > 1 or len(files) >= 10 or sum(_solves(item, wanted) for item in files) > 1
+    return works[0] if is_class else None
+
+
+def _solves(item: Item, wanted: Wanted) -> bool:
+    try:
+        return code.defines_most(read_file(item.contents(item.name)[0], wanted).files[0].text, wanted.names)
+    except Rejected:
+        return False

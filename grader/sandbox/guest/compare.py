@@ -38,6 +38,8 @@ class Rule:
                 and expected.keys() == got.keys()
                 and self._all(list(expected.values()), [got[key] for key in expected], loose)
             )
+        if kind is frozenset is other:
+            return self._paired(list(expected - got), list(got - expected))
         if kind is Raised:
             return other is Raised and expected.kinds[0] in got.kinds
         # Whole numbers are exact at any size. What is opaque equals only itself.
@@ -46,12 +48,31 @@ class Rule:
     def _all(self, expected: Any, got: Any, loose: bool) -> bool:
         return len(expected) == len(got) and all(map(self.same, expected, got, [loose] * len(got)))
 
+    def _paired(self, missing: list[Any], extra: list[Any]) -> bool:
+        """Whether the members that two sets do not share are alike, one for one. Floats may differ in a last digit."""
+        if len(missing) != len(extra):
+            return False
+        missing, extra = sorted(missing, key=_rank), sorted(extra, key=_rank)
+        for member in missing:
+            twin = next((at for at, other in enumerate(extra) if self.same(member, other)), None)
+            if twin is None:
+                return False
+            del extra[twin]
+        return True
+
     def close(self, expected: complex, got: complex) -> bool:
         """NaN is close to nothing, and an infinity only to itself."""
         try:
             return expected == got or abs(expected - got) <= self.tolerance * (1 + abs(expected)) < float("inf")
         except OverflowError:
             return False
+
+
+def _rank(member: object) -> tuple[float, ...]:
+    """Puts members that are alike near each other."""
+    if isinstance(member, tuple):
+        return tuple(number for part in member for number in _rank(part))
+    return (member,) if isinstance(member, int | float) else ()
 
 
 def is_named(observed: object) -> bool:
