@@ -112,6 +112,12 @@ default_generator_unseeded = mistake(
     "A result can be repeated only if each such neuron gets a new generator that starts from the same seed.",
     *instead("default_rng(0)", "default_rng()"),
 )
+activation_not_kept = mistake(
+    INIT,
+    "The activation that is passed in is not kept.",
+    "The step is only the default. What should the neuron remember when the caller names another?",
+    *instead("self.activation = activation", 'self.activation = "step"'),
+)
 other_default_activation = mistake(
     INIT,
     "The default activation is not the step.",
@@ -380,7 +386,7 @@ error_reversed = mistake(
 error_from_raw_score = mistake(
     UPDATE,
     "The error is measured from the score, and not from the prediction.",
-    "That is the delta rule. A perceptron learns only from its mistakes, so its error is -1, 0 or 1.",
+    "A perceptron learns only from its mistakes, so its error is -1, 0 or 1.",
     *instead(ERROR, "int(target) - float(self.linear(inputs))"),
 )
 error_loses_its_sign = mistake(

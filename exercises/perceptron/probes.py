@@ -18,13 +18,13 @@ def two_neurons(nn, w, b):
 
 
 def signature(nn, activation, w, b):
-    plain = nn.Neuron(2) if w is None else nn.Neuron(2, weights=w)
-    in_order = nn.Neuron(2, activation, w, b)
+    plain = [nn.Neuron(2), nn.Neuron(2, weights=w)]
+    in_order = [nn.Neuron(2, activation, None, b), nn.Neuron(2, activation, w, b)]
     return {
-        "default activation": plain.activation,
-        "default bias": plain.b,
-        "activation": in_order.activation,
-        "b": in_order.b,
+        "default activations": [neuron.activation for neuron in plain],
+        "default biases": [neuron.b for neuron in plain],
+        "activations": [neuron.activation for neuron in in_order],
+        "biases": [neuron.b for neuron in in_order],
     }
 
 

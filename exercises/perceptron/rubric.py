@@ -238,8 +238,7 @@ def sigmoid_keeps_the_shape(rng):
 @check("signature", group="activation", points=0.5, about=INIT, needs=[keeps_parameters])
 def has_the_signature(rng):
     """Neuron takes its arguments in the handout's order, with its defaults, and keeps the activation's name."""
-    for w in (numbers(rng, 2), None):
-        yield case(activation=rng.choice(["sigmoid", "identity"]), w=w, b=number(rng))
+    yield case(activation=rng.choice(["sigmoid", "identity"]), w=numbers(rng, 2), b=number(rng))
 
 
 SCORES = [scores_by_hand, scores_any_size]

@@ -25,7 +25,7 @@ _SYNTAX_HINTS = {
     "": "Python points to where it got lost. The slip may be just before that.",
 }
 _ERROR_HINTS = {
-    "'NoneType'": "Something here is None. Does each path through the function that it comes from reach a return?",
+    "'NoneType'": "Something here is None. A function gives that if it reaches no return, and so do append and sort.",
     r"bitwise_xor|for \^": "In Python, ^ is not a power. That is written **.",
     "'(method|function)'": "A function is used as if it were its result. To call it, put brackets after its name.",
     "broadcast|not aligned|mismatch in its core": "Print the shape of each array on this line. Which sizes must agree?",
@@ -44,7 +44,7 @@ def error_hint(raised: Raised) -> str:
     return next((hint for words, hint in _ERROR_HINTS.items() if re.search(words, said)), "")
 
 
-def of_fault(exercise: Exercise, fault: Fault) -> Cause:
+def of_fault(exercise: Exercise, fault: Fault, outline: Outline) -> Cause:
     """A top-level statement that failed."""
     place, raised = Place(fault.file, fault.line), fault.cause
     message = f"This {'line' if fault.line else 'file'} {what_happened(fault)}."
@@ -54,6 +54,15 @@ def of_fault(exercise: Exercise, fault: Fault) -> Cause:
         return Cause("syntax_error", "Python cannot read this code.", hint, message, Place(raised.file, raised.line))
     if isinstance(raised, Raised) and (cause := _unknown_import(exercise, raised)):
         return cause
+    unset = isinstance(raised, Raised) and re.match(r"name '(\w+)' is not defined", raised.message)
+    if (
+        unset
+        and (entry := outline.last(unset[1], "def", "class"))
+        and entry.file == fault.file
+        and entry.line > fault.line
+    ):
+        hint = "The grader runs your code from top to bottom, whatever order you ran a notebook's cells in."
+        return Cause("used_before_definition", f"{unset[1]} is used above its definition.", hint, message, place)
     hint = 'Importing a file runs all of its top level. To keep a demo, put it under if __name__ == "__main__":'
     return Cause("demo_fails", "Code at the top level fails when the file is imported.", hint, message, place)
 

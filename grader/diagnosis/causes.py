@@ -83,7 +83,7 @@ class Inquiry:
         demos = []
         wanted, unexplained = self._exercise.manifest.names, list(missing)
         for fault in run.faults.values():
-            cause = beginners.of_fault(self._exercise, fault)
+            cause = beginners.of_fault(self._exercise, fault, self._outline)
             words = set(re.findall(r"\w+", self._outline.text_at(Place(fault.file, fault.line)) or ""))
             spans = [e for e in self._outline.entries if e.file == fault.file and e.line <= fault.line <= e.last_line]
             lost = {entry.name for entry in spans} | (words if cause.mistake != "demo_fails" else set())
@@ -95,9 +95,7 @@ class Inquiry:
                 lost.update(unexplained)
             lost.update(name for name in unexplained if self._fell_with(fault, name, run))
             names = "|".join(map(re.escape, lost))
-            broken = (
-                self._raising(rf"(name|'\w+' has no attribute) '({names})'|^({names}) is not avail") if lost else []
-            )
+            broken = self._raising(rf"(name|has no attribute) '({names})'|^({names}) is not avail") if lost else []
             if wanted:
                 took_all = len(unexplained) == len(wanted) and lost >= set(unexplained)
             else:
@@ -145,6 +143,8 @@ class Inquiry:
                 (cause or demo).checks.append(LOADS)
             if not cause:
                 alone.append(demo)
+                if any(other.verdict for other in self._causes) and demo.mistake == "demo_fails":
+                    demo.hint = f"Fix the above first: this may be only its effect. {demo.hint}"
         return [*self._causes, *alone]
 
     def _explains(self, cause: Cause, fault: Fault) -> bool:
@@ -292,5 +292,11 @@ def _described(verdict: Verdict, culprit: str | None) -> Cause:
         return Cause(None, f"{subject} {what}", hint)
     if isinstance(verdict.got, Raised):
         hint = check.hint or beginners.error_hint(verdict.got) or _READ_THE_ERROR
-        return Cause(None, f"{subject} raises {verdict.got.kinds[0]}.", hint)
-    return Cause(None, f"{subject} gives a wrong result.", check.hint or (_FOLLOW_THE_VALUES if check.about else ""))
+        # With no line of the learner's in it, the error came from what the probe did with the result.
+        doer = subject if verdict.got.line or not check.about else f"Using {subject}"
+        return Cause(None, f"{doer} raises {verdict.got.kinds[0]}.", hint)
+    owner, _, name = subject.rpartition(".")
+    title = (
+        f"A new {owner} is not set up as it should be." if name == "__init__" else f"{subject} gives a wrong result."
+    )
+    return Cause(None, title, check.hint or (_FOLLOW_THE_VALUES if check.about else ""))

@@ -57,6 +57,8 @@ def diagnose(
         locator = Locator(run, submission)
         causes = Inquiry(bench.exercise, visible, Namer(bench, key), locator).causes(run, missing, unearned)
         outline = locator.outline
+        for cause in causes:
+            cause.hint = " ".join(filter(None, [cause.hint, _redefined(cause, outline)]))
     return [
         Diagnosis(
             mistake=cause.mistake,
@@ -69,6 +71,13 @@ def diagnose(
         )
         for cause in causes
     ]
+
+
+def _redefined(cause: Cause, outline: Outline) -> str:
+    """A scratch file's author may be looking at the other definition."""
+    top = ((cause.place and outline.function_at(cause.place)) or cause.function or "").partition(".")[0]
+    files = [entry.file for entry in outline.entries if entry.name == top and entry.kind in ("def", "class")]
+    return f"{top} is defined more than once, and the lowest counts." * (len(files) > len(set(files)))
 
 
 def _where(cause: Cause, outline: Outline) -> dict[str, Any]:

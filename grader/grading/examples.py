@@ -11,7 +11,7 @@ from grader.exercise import Exercise
 from grader.exercise.authoring import Check
 from grader.grading.wording import literal, show
 from grader.sandbox.guest.names import bound_by, free_in
-from grader.sandbox.guest.wire import Raised
+from grader.sandbox.guest.wire import Array, Raised
 
 _SLOT = re.compile(r"\0(#?)(\w+)\0")
 
@@ -120,6 +120,8 @@ def example(exercise: Exercise, check: Check, inputs: dict[str, Any], expected: 
 
     def fill(slot: re.Match[str]) -> str:
         length, name = slot.groups()
+        if length and isinstance(given := inputs.get(name), Array):
+            return str(given.shape[0])
         if name not in inputs or (length and not isinstance(inputs[name], list | tuple)):
             return f"len({values.get(name, name)})" if length else name
         return str(len(inputs[name])) if length else name if name in variables else values[name]

@@ -116,7 +116,7 @@ def _refuse_renumbering(known: dict[str, Person], entries: Sequence[Entry]) -> N
         for person in known.values():
             own = getattr(person, field).casefold()
             # Someone who is not in the file may have a namesake in it, but not on a row that was somebody else's.
-            if (login := holders.get(own)) is None or given.get(person.login) in (own, ""):
+            if not (login := holders.get(own, "")) or given.get(person.login) in (own, ""):
                 continue
             is_new_there = login not in known or getattr(known[login], field).casefold() != own
             if is_new_there and (person.login in given or login in known) and not person.is_staff:

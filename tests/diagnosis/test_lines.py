@@ -29,6 +29,12 @@ SLIPS = {
     "a print for a return": ("        return miss", "        print(miss)  #!"),
     "a name without quotes": (FORWARD, CHOICE.replace('"sigmoid":', "sigmoid:  #!")),
     "a function that is not called": (FORWARD, CHOICE.replace("sigmoid(z)", "sigmoid  #!")),
+    "a misspelt key": ('"identity": lambda z: z}', '"identify": lambda z: z}  #!'),
+    "a test on a line of its own": (
+        "        if weights is None:\n            weights = rng.normal(0, 0.1, n_inputs)",
+        "        weights = (\n            weights\n            if weights  #!\n"
+        "            else rng.normal(0, 0.1, n_inputs)\n        )",
+    ),
     "a missing argument": ("0.1, n_inputs)", "0.1)  #!"),
     "a variable for an attribute": ("self.activation = activation", "activation = activation  #!"),
     "an attribute set in one branch": (
@@ -70,6 +76,18 @@ def test_a_function_that_never_ran_is_not_blamed(grader):
         "Layer.__init__ raises ValueError.",
         text.count("\n", 0, text.index(guard)) + 1,
     )
+
+
+def test_a_method_that_is_attached_above_its_class_has_one_diagnosis(grader):
+    early = "def predict_one(self, x):\n    return int(self.forward(x))\nNeuron.predict_one = predict_one\n"
+    text = early + edited(("    def predict_one(self, x):\n" + PREDICT, ""))
+    (diagnosis,) = grader.grade(submission(text), 5).diagnoses
+    assert (diagnosis.title, diagnosis.line) == ("Neuron is used above its definition.", 3)
+
+
+def test_the_hint_says_which_of_two_definitions_counts(grader):
+    (diagnosis,) = grader.grade(submission(PLAIN + "def step(z):\n    return (np.asarray(z) > 0) * 1\n")).diagnoses
+    assert "step is defined more than once" in diagnosis.hint
 
 
 def test_a_function_that_returns_nothing_has_one_diagnosis(grader):

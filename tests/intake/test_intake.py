@@ -89,6 +89,7 @@ def test_the_obvious_needs_no_note(read):
 
 
 def test_it_says_what_it_passed_over(read):
+    assert read({"nn.py": PLAIN, "nn (1).py": ""}).notes == ("Passed over nn (1).py: nn.py has the exact name.",)
     assert read({"nn.py": STARTER, "mine.py": PLAIN}).notes == (
         "Graded mine.py as nn.py.",
         "Passed over nn.py: it is the untouched starter.",

@@ -67,6 +67,7 @@ _FAMILIES = [
     ["float", "int", "bool"],
     ["any", "all"],
     ["zeros", "ones"],
+    ["zeros_like", "ones_like"],
     ["normal", "uniform"],
     ["standard_normal", "random"],
     ["exp", "exp2", "expm1", "log"],
@@ -129,6 +130,8 @@ class Editor:
             elif isinstance(node, ast.Attribute) and getattr(node.value, "id", None) not in self._terms:
                 fixed.update([id(node.value)] if isinstance(node.value, ast.Name) else [])
         for node in suspect.nodes:
+            if isinstance(node, ast.IfExp) and isinstance(node.test, ast.Name):
+                yield 1, node.test, f"{node.test.id} is not None"
             if id(node) not in fixed and not isinstance(getattr(node, "ctx", None), ast.Store):
                 yield from ((cost, node, text) for cost, text in self.of_expression(node))
 
@@ -153,6 +156,7 @@ class Editor:
             case ast.Return(value):
                 lost = value is None or isinstance(value, ast.Constant)
                 yield from ((1.5 if lost else 3.5, node, f"return {term}") for term in self._terms)
+                yield from [(2, node, "return 0")] * (value is None)
             case ast.If(test) if isinstance(test, ast.Name):
                 yield 1, test, f"{of(test)} is not None"
         if isinstance(node, ast.Raise | ast.Return | ast.Expr | ast.Pass):
@@ -233,8 +237,6 @@ class Editor:
                     yield 1, f"({of(operand)}) is None"
             case ast.IfExp(test, then, otherwise):
                 yield 1.75, f"({of(otherwise)}) if ({of(test)}) else ({of(then)})"
-                if isinstance(test, ast.Name):
-                    yield 1, f"({of(then)}) if {of(test)} is not None else ({of(otherwise)})"
             case ast.Call():
                 yield from self._of_call(node)
             case ast.Constant(value):
@@ -327,10 +329,14 @@ class Editor:
                 yield 1.5, SOLVE
             yield from ((2.75 if value % 1 else 4, term) for term in self._terms)
         elif isinstance(value, str) and " " not in value:
-            yield from ((2, repr(word)) for word in self._words if word != value)
+            for word in self._words:
+                if word != value:  # A misspelling is likelier than another word.
+                    yield -1 if word[:4].lower() == value[:4].lower() else 2, repr(word)
 
     def _of_name(self, text: str, name: str) -> Iterator[tuple[float, str]]:
         known = text in self._terms
+        if name in ("int", "int32", "int64") and not known:
+            yield 1, "float"
         for family in _FAMILIES:
             if name in family and not known:
                 yield from ((2, other) for other in family if other != text)

@@ -113,7 +113,10 @@ class Evidence:
     def _rank(self, suspects: list[Suspect]) -> None:
         right: set[Suspect] = set()
         if self.raised_at:
-            wrong = feeding(suspects, self.raised_at.reads) | {self.raised_at, *self.raised_at.heads}
+            # A `raise` is reached because of what its guard read.
+            guards = self.raised_at.heads[-1:] if isinstance(self.raised_at.node, ast.Raise) else []
+            reads = self.raised_at.reads.union(*(guard.reads for guard in guards))
+            wrong = feeding(suspects, reads) | {self.raised_at, *self.raised_at.heads}
         elif isinstance(self.got, wire.Raised) and (lack := _NO_ATTRIBUTE.match(self.got.message)):
             # It went to a variable of that name, or is set in a branch that was not taken.
             named = {suspect.local(lack[1]) for suspect in suspects}

@@ -5,6 +5,7 @@ that raised, or the one statement that computes the wrong observation. A wrong l
 """
 
 import ast
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
@@ -150,7 +151,9 @@ class Finder:
         inputs = self._root.inputs()[1][self._root.hardest]
         values = [*inputs.values(), *(expected.values() if is_named(expected) else [expected])]
         words = [value.kinds[0] if isinstance(value, wire.Raised) else value for value in values]
-        return [word for word in words if isinstance(word, str)]
+        if isinstance(got := self.evidence.got, wire.Raised):
+            words += re.findall(r"'(\w+)'", got.message)[:2]
+        return list(dict.fromkeys(word for word in words if isinstance(word, str)))
 
     def _editor(self, suspect: Suspect) -> Editor:
         function, cleared = suspect.function, self.evidence.cleared
