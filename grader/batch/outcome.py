@@ -103,9 +103,8 @@ def adjustment(results: Results, id: str) -> str:
 
 
 def _beside(cell: str, score: float | None) -> str:
-    return f"It has {cell}; " + (
-        "we now have no score." if score is None else f"ours is {shown(score)} before scaling."
-    )
+    ours = "we now have no score" if score is None else f"ours is {shown(score)} before scaling"
+    return f"It has {cell}; {ours}."
 
 
 def concerns(outcome: Outcome) -> dict[str, list[Concern]]:
