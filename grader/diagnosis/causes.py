@@ -210,9 +210,8 @@ class Inquiry:
         if not isinstance(raised, Raised):
             return _described(root, culprit if found.healed else None)
         slip = beginners.bad_signature(raised, outline) or beginners.unset_attribute(raised, outline)
-        return slip or _described(
-            root, culprit if culprit == outline.function_at(Place(raised.file, raised.line)) else None
-        )
+        raiser = outline.function_at(Place(raised.file, raised.line))
+        return slip or _described(root, culprit if culprit == raiser else None)
 
     def _named(self, variant: Variant, own: list[Verdict], later: Blend, needs_repair: bool) -> None:
         """`later` are mistakes in the same function that get diagnoses of their own."""

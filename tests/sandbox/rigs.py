@@ -63,8 +63,8 @@ def engine():
     return connect()
 
 
-def containers():
-    return {found["Id"] for found in engine().containers(all=True, filters={"label": LABEL})}
+def containers(**filters):
+    return {found["Id"] for found in engine().containers(all=True, filters={"label": LABEL, **filters})}
 
 
 @cache
@@ -150,6 +150,11 @@ class Driver:
 
     def containers(self):
         return containers() - self._others if self.rig.sandbox == "docker" else set()
+
+    def started_containers(self):
+        """A kill between making one and starting it leaves it empty, for a later grader to remove."""
+        found = self.containers()
+        return found and found - containers(status="created")
 
     def processes(self):
         """All that the grader has started, in containers too."""

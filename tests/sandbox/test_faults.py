@@ -30,7 +30,7 @@ def test_nothing_outlives_a_grader_that_is_killed(name, open_folder):
         assert bool(list(open_folder.iterdir())) == (name in ("chroot", "none"))
         driver.process.kill()
     wait_until(lambda: not any(map(is_alive, started)))
-    wait_until(lambda: not driver.containers() and not list(open_folder.iterdir()))
+    wait_until(lambda: not driver.started_containers() and not list(open_folder.iterdir()))
 
 
 @pytest.mark.parametrize("name", ["landlock", "docker", "none"])
