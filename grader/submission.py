@@ -28,6 +28,10 @@ class SourceFile(NamedTuple):
     cells: tuple[tuple[int, int], ...] = ()
     """For a notebook, each code cell's (number in the notebook, first line in `text`), both from 1."""
 
+    def came_from(self, path: str) -> bool:
+        """It is that file, or was in that zip or notebook."""
+        return f"{self.origin}/".startswith(f"{path}/")
+
     @property
     def sha256(self) -> str:
         return hashlib.sha256(self.text.encode(errors="surrogatepass")).hexdigest()

@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from typing import IO
 
-from grader.batch.files import Folder, feedback_name, report_name
+from grader.batch.files import Folder, feedback_name
 from grader.batch.outcome import Outcome
 from grader.errors import Rejected
 from grader.intake.entries import Entry
@@ -58,7 +58,7 @@ def _for_canvas(outcome: Outcome, folder: Folder) -> Members:
         if learner.id in outcome.failures:
             continue
         record = outcome.results.records[learner.id]
-        report = Report.model_validate_json(folder.read(report_name(record.stem)))
+        report = folder.report(record.stem)
         comments = as_comments(report, record.remark)
         for item, name in learner.parts:
             if data := item.entry and _with_comments(item.entry._replace(path=name), report, comments):

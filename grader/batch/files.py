@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO
 
+from grader.report import Report
+
 STATE = ".grader"
 _SAFE_STEM = re.compile(r"(?!(?i:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))\w[\w.,@+=()' -]*(?<![. ])")
 _MAX_STEM_BYTES = 150
@@ -33,6 +35,9 @@ class Folder:
     def read(self, name: str) -> bytes:
         with open(self / name, "rb", buffering=0) as file:
             return file.read()
+
+    def report(self, stem: str) -> Report:
+        return Report.model_validate_json(self.read(report_name(stem)))
 
     def holds(self, name: str, checksum: int) -> bool:
         try:

@@ -54,19 +54,20 @@ def match(book: Gradebook, grades: Sequence[Grade], source: str) -> tuple[dict[i
 def _by_id(book: Gradebook, grades: Sequence[Grade], source: str) -> list[list[int]]:
     columns = [_index([seat.ids[place]] for seat in book.seats) for place in range(len(book.seats[0].ids))]
     # Canvas and Moodle put numbers from their databases first, which others' ids can equal by accident.
+    is_numbered = book.lms != "Brightspace"
     is_canvas_own = source == book.lms == "Canvas"
-    skipped = book.lms != "Brightspace" and not is_canvas_own and _mismatches(book.seats, columns[0], grades)
-    if source == book.lms != "Brightspace":
+    skipped = is_numbered and not is_canvas_own and _mismatches(book.seats, columns[0], grades)
+    if is_numbered and source == book.lms:
         return [[] if skipped else columns[0].get(grade.id, []) for grade in grades]
-    # One learner's student number may be another's LMS id: the column that fits the class best decides.
-    best = max(columns[skipped:], key=lambda column: sum(grade.id in column for grade in grades))
-    folded = _index([id.casefold() for id in seat.ids[book.lms != "Brightspace" :]] for seat in book.seats)
+    folded = _index([id.casefold() for id in seat.ids[is_numbered:]] for seat in book.seats)
 
     def holding(*ids: str) -> list[int]:
         return sorted({seat for id in ids for seat in folded.get(id.casefold(), [])})
 
     if source in ("Canvas", "Moodle", "Brightspace"):
         return [holding(*grade.aliases) for grade in grades]
+    # One learner's student number may be another's LMS id: the column that fits the class best decides.
+    best = max(columns[skipped:], key=lambda column: sum(grade.id in column for grade in grades))
 
     def seats_of(grade: Grade) -> list[int]:
         if len(by_email := holding(*grade.aliases)) == 1:
@@ -82,12 +83,11 @@ def _mismatches(seats: Sequence[Seat], column: Index, grades: Sequence[Grade]) -
     """Whether most of those whom this column pairs up are plainly different people. A few may use nicknames."""
     votes = 0
     namesakes = Counter(grade.name for grade in grades)
-    for grade in grades:
+    for grade in (grade for grade in grades if grade.name not in ("", grade.id)):
         for seat in (seats[at] for at in column.get(grade.id, [])):
             # Anonymous marking calls everyone "Participant", in the teacher's language.
             is_anonymous = namesakes[grade.name] > 1 or heading(seat.row.cells[0]).startswith(heading(grade.name))
-            if grade.name and grade.name != grade.id:
-                votes += int(not is_anonymous) if are_strangers(grade.name, seat.name) else -1
+            votes += int(not is_anonymous) if are_strangers(grade.name, seat.name) else -1
     return votes > 0
 
 

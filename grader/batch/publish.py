@@ -14,7 +14,7 @@ from grader.batch.overview import Member, overview, overview_stylesheet
 from grader.batch.table import write_table
 from grader.render import render
 from grader.render.templating import environment, stylesheet
-from grader.report import Report, printable
+from grader.report import printable
 
 
 def publish(outcome: Outcome, folder: Folder, journal: Journal) -> None:
@@ -47,7 +47,7 @@ def _remark_on_adjusted_scores(folder: Folder, journal: Journal) -> None:
         remark = f"Your instructor has recorded a score of {shown(score)} out of {shown(journal.max_score)}."
         remark *= score != record.summary["score"]
         if remark != record.remark and folder.holds(report_name(record.stem), record.report_crc):
-            report = Report.model_validate_json(folder.read(report_name(record.stem)))
+            report = folder.report(record.stem)
             page = render(
                 report.model_copy(update={"notes": (*filter(None, [remark]), *report.notes)}), "html"
             ).encode()

@@ -2,7 +2,6 @@
 
 from grader.batch.files import Folder, report_name
 from grader.batch.journal import Journal
-from grader.report import Report
 
 
 def adopt_total(journal: Journal, folder: Folder, max_score: float) -> None:
@@ -18,7 +17,7 @@ def _recover_total(journal: Journal, folder: Folder) -> None:
     totals: dict[str | None, float] = {}
     for id, record in journal.records.items():
         if editions[id] not in totals and folder.holds(report_name(record.stem), record.report_crc):
-            totals[editions[id]] = Report.model_validate_json(folder.read(report_name(record.stem))).max_score
+            totals[editions[id]] = folder.report(record.stem).max_score
     if not journal.last_graded or not (latest := totals.get(editions[journal.last_graded.id])):
         return
     others = {id: total for id, edition in editions.items() if (total := totals.get(edition)) and total != latest}

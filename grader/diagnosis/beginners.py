@@ -12,6 +12,8 @@ from grader.grading.run import Fault
 from grader.grading.wording import listed
 from grader.sandbox.guest.wire import Raised
 
+_NO_NAME = re.compile(r"name '(\w+)' is not defined")
+_NO_ATTRIBUTE = re.compile(r"'(\w+)' object has no attribute '(\w+)'")
 _SYNTAX_HINTS = {
     "expected ':'": "A line that opens a block (def, class, if, for, while) ends with a colon.",
     "never closed": "Count the brackets that open and close, from this line on.",
@@ -54,7 +56,7 @@ def of_fault(exercise: Exercise, fault: Fault, outline: Outline) -> Cause:
         return Cause("syntax_error", "Python cannot read this code.", hint, message, Place(raised.file, raised.line))
     if isinstance(raised, Raised) and (cause := _unknown_import(exercise, raised)):
         return cause
-    unset = isinstance(raised, Raised) and re.match(r"name '(\w+)' is not defined", raised.message)
+    unset = isinstance(raised, Raised) and _NO_NAME.match(raised.message)
     if (
         unset
         and (entry := outline.last(unset[1], "def", "class"))
@@ -97,9 +99,9 @@ def of_exception(exercise: Exercise, raised: Raised, outline: Outline) -> Cause 
         return Cause("not_written", f"{name} is not written yet.", "Put your code in place of this line.", "", place)
     if found := re.match(r"([\w.]+)\(\) (takes|got|missing) ", said) if kind == "TypeError" else None:
         return _bad_call(found[1], said, place, outline)
-    if kind == "NameError" and (found := re.match(r"name '(\w+)' is not defined", said)):
+    if kind == "NameError" and (found := _NO_NAME.match(said)):
         return _unknown_name(found[1], place, outline)
-    if kind == "AttributeError" and (found := re.match(r"'(\w+)' object has no attribute '(\w+)'", said)):
+    if kind == "AttributeError" and (found := _NO_ATTRIBUTE.match(said)):
         return _unknown_attribute(exercise, found[1], found[2], place, outline)
     return _unknown_import(exercise, raised)
 
@@ -152,8 +154,8 @@ def bad_signature(raised: Raised, outline: Outline) -> Cause | None:
 
 def unset_attribute(raised: Raised, outline: Outline) -> Cause | None:
     """The probe looked for an attribute that the constructor should have left."""
-    found = re.match(r"'(\w+)' object has no attribute '(\w+)'", "" if raised.line else raised.message)
-    if not found or not outline.last(found[1], "class"):
+    found = _NO_ATTRIBUTE.match(raised.message)
+    if raised.line or not found or not outline.last(found[1], "class"):
         return None
     owner, name = found.groups()
     hint = f"Only what is stored as self.{name} outlasts the constructor. Does that happen, on every path through it?"

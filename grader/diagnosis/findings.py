@@ -10,6 +10,7 @@ from grader.grading.judging import Verdict, with_lists
 from grader.grading.key import Key
 from grader.grading.run import Run
 from grader.report import Advice, CheckResult, Diagnosis
+from grader.sandbox.guest.wire import Raised
 from grader.submission import SourceFile, Submission
 
 
@@ -116,6 +117,6 @@ def _importing(example: str, main: SourceFile) -> str:
 
 def _seen(verdict: Verdict) -> str:
     expected, got = verdict.expected_and_got
-    if verdict.result.status == "error":
+    if isinstance(verdict.got, Raised):
         return f"Python says: {got}"
     return f"{verdict.message} Expected {expected}, and got {got}." if expected else verdict.message

@@ -120,11 +120,11 @@ def example(exercise: Exercise, check: Check, inputs: dict[str, Any], expected: 
 
     def fill(slot: re.Match[str]) -> str:
         length, name = slot.groups()
-        if length and isinstance(given := inputs.get(name), Array):
+        if not length:
+            return name if name in variables else values.get(name, name)
+        if isinstance(given := inputs.get(name), Array):
             return str(given.shape[0])
-        if name not in inputs or (length and not isinstance(inputs[name], list | tuple)):
-            return f"len({values.get(name, name)})" if length else name
-        return str(len(inputs[name])) if length else name if name in variables else values[name]
+        return str(len(given)) if isinstance(given, list | tuple) else f"len({values.get(name, name)})"
 
     text = "\n".join([*(f"{name} = {values[name]}" for name in variables), _SLOT.sub(fill, text)])
     file = exercise.manifest.files[0]

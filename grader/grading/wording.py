@@ -78,7 +78,7 @@ def _how(expected: Any, got: Any, before: Sequence[Any], rule: Rule) -> str | No
         return "is None"
     wanted, shape = shape_of(expected), shape_of(got)
     if wanted is not None and shape is not None and wanted != shape and Array in (type(expected), type(got)):
-        return f"{f'has shape {shape}' if shape else 'is one number'}, {_instead_of(shape, wanted)}"
+        return _other_shape(shape, wanted)
     if {type(expected), type(got)} == {list, tuple}:
         return f"is a {type(got).__name__}, not a {type(expected).__name__}"
     if any(rule.same(value, got, loose=True) for value in before):
@@ -88,8 +88,10 @@ def _how(expected: Any, got: Any, before: Sequence[Any], rule: Rule) -> str | No
     return None
 
 
-def _instead_of(shape: tuple[int, ...], wanted: tuple[int, ...]) -> str:
-    return f"not {wanted if shape else f'an array of shape {wanted}'}" if wanted else "and should be one number"
+def _other_shape(shape: tuple[int, ...], wanted: tuple[int, ...]) -> str:
+    if not shape:
+        return f"is one number, not an array of shape {wanted}"
+    return f"has shape {shape}, not {wanted}" if wanted else f"has shape {shape}, and should be one number"
 
 
 def difference(expected: Any, got: Any, wrong: list[str], inputs: dict[str, Any], rule: Rule) -> str:

@@ -98,7 +98,7 @@ def _refuse_the_work_of_others(submission: Submission, given: Entry, wanted: Wan
     """A file may lie beside a whole class's, or the reference: `import bob` must not earn Bob's score."""
     main_name = posixpath.basename(wanted.files[0])
     for file in submission.files[1:]:
-        if file.name in wanted.files or f"{file.origin}/".startswith(f"{given.path}/"):
+        if file.name in wanted.files or file.came_from(given.path):
             continue
         solves = not wanted.names or code.defines_most(file.text, wanted.names)
         if posixpath.basename(file.name) == main_name or (solves and given.name != main_name):

@@ -28,6 +28,7 @@ class Checkout:
         """
         self.top, self._wanted = top, wanted
         self._below: dict[str, list[Entry]] = {}
+        self._works: dict[str, Work] = {}
         path = top / scope
         if path.resolve() != path:
             raise Rejected(f"{scope} is a link or lies behind one, and links are never followed.")
@@ -63,6 +64,11 @@ class Checkout:
 
     def read(self, home: str) -> Work:
         """The work in a home, with each file's origin given from the top of the checkout."""
+        if home not in self._works:
+            self._works[home] = self._work_in(home)
+        return self._works[home]
+
+    def _work_in(self, home: str) -> Work:
         if not self._is_folder:
             return _attempt(posixpath.dirname(home), lambda: read_path(self.top / home, self._wanted))
         entries = self._below.get(home, [])
@@ -75,11 +81,12 @@ class Checkout:
     def passed_over(self, paths: Collection[str]) -> Iterator[tuple[str, str]]:
         """Each of these files that could be a submission and is no part of its folder's, with the one that is."""
         for home in sorted(self.homes.intersection(folders_above(path)[-1] for path in paths)):
-            if isinstance(work := self.read(home), Submission):
-                for entry in self._below.get(home, []):
-                    is_used = any(f"{file.origin}/".startswith(f"{entry.path}/") for file in work.files)
-                    if entry.path in paths and folders_above(entry.path)[-1] == home and not is_used:
-                        yield from [(entry.path, work.files[0].origin)] * self._is_work(entry)
+            if isinstance(work := self.read(home), Rejected):
+                continue
+            own = [e for e in self._below.get(home, []) if e.path in paths and folders_above(e.path)[-1] == home]
+            for entry in own:
+                if not any(file.came_from(entry.path) for file in work.files) and self._is_work(entry):
+                    yield entry.path, work.files[0].origin
 
     def _read(self, home: str, entries: list[Entry]) -> Work:
         relative = [entry._replace(path=entry.path.removeprefix(home)) for entry in entries]

@@ -136,10 +136,15 @@ def test_a_rerun_grades_only_what_changed_and_says_why(graded):
     assert "0 done now" in batch(source, out) and not rows(out / "changes.csv")
 
 
-def test_an_edit_to_the_exercise_regrades_everyone(tmp_path):
+@pytest.fixture
+def exercise(tmp_path):
+    """A copy of the perceptron exercise, to edit."""
     original = find_folder("perceptron")
-    exercise = shutil.copytree(original, tmp_path / "exercises/perceptron")
     shutil.copytree(original / "../../reference", tmp_path / "reference")
+    return shutil.copytree(original, tmp_path / "exercises/perceptron")
+
+
+def test_an_edit_to_the_exercise_regrades_everyone(exercise, tmp_path):
     source, out = write(tmp_path / "class", {"a.py": PLAIN, "b.py": BUGGY}), tmp_path / "out"
     batch(source, out, "--exercise", exercise)
     manifest = exercise / "exercise.toml"
@@ -149,9 +154,7 @@ def test_an_edit_to_the_exercise_regrades_everyone(tmp_path):
 
 @pytest.mark.parametrize("total", [10, 200])
 @pytest.mark.parametrize("is_stated", [True, False], ids=["total in the journal", "only in the reports"])
-def test_a_new_total_moves_no_share_that_was_not_regraded(tmp_path, total, is_stated):
-    exercise = shutil.copytree(find_folder("perceptron"), tmp_path / "exercises/perceptron")
-    shutil.copytree(find_folder("perceptron") / "../../reference", tmp_path / "reference")
+def test_a_new_total_moves_no_share_that_was_not_regraded(exercise, tmp_path, total, is_stated):
     source, out = write(tmp_path / "class", {f"{id}.py": PLAIN for id in ("rvale", "blee", "kwu")}), tmp_path / "out"
     options = ["--exercise", exercise, "--gradebook", write(tmp_path / "export.csv", CANVAS.replace("6.50", ""))]
     options += ["--overrides", write(tmp_path / "appeals.csv", "id,score\nblee,90\n")]
@@ -174,9 +177,7 @@ def test_a_new_total_moves_no_share_that_was_not_regraded(tmp_path, total, is_st
     assert (out / "gradebook.csv").read_bytes() == before
 
 
-def test_a_journal_that_names_no_total_may_hold_several(tmp_path):
-    exercise = shutil.copytree(find_folder("perceptron"), tmp_path / "exercises/perceptron")
-    shutil.copytree(find_folder("perceptron") / "../../reference", tmp_path / "reference")
+def test_a_journal_that_names_no_total_may_hold_several(exercise, tmp_path):
     out, manifest = tmp_path / "out", exercise / "exercise.toml"
     journal = out / ".grader/journal.jsonl"
     batch(write(tmp_path / "all", {"a.py": PLAIN, "late.py": PLAIN}), out, "--exercise", exercise)

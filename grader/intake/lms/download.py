@@ -81,13 +81,13 @@ class Learner:
 
 def _later_work(newest_first: list[Entry], graded: Submission, wanted: Wanted) -> str | None:
     """A resubmission under another name cannot be told from a second file of the same attempt."""
-    origins = [f"{file.origin}/" for file in graded.files]
+    main, origins = graded.files[0], [file.origin for file in graded.files]
     for entry in newest_first:
-        if origins[0].startswith(f"{entry.path}/"):
+        if main.came_from(entry.path):
             break
         with suppress(Rejected):
             other = read_file(entry, wanted).files[0]
-            is_used = f"{other.origin}/" in origins or code.essence(other.text) == code.essence(graded.files[0].text)
+            is_used = other.origin in origins or code.essence(other.text) == code.essence(main.text)
             if not is_used and code.defines_most(other.text, wanted.names):
                 return entry.path
     return None
